@@ -1,0 +1,164 @@
+"""From paths to the bytes of each document: folders and archives, within stated limits.
+
+Archives are read in memory. No member's name is ever used as a path.
+"""
+
+import gzip
+import io
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from poetry_core.text import InputError
+
+MEGABYTE = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_bytes: int = 256 * MEGABYTE
+    unpacked_bytes: int = 1024 * MEGABYTE
+    files: int = 100_000
+    nesting: int = 3
+
+
+class LimitError(InputError):
+    """Past a limit: the whole import stops, where another fault would cost only its file."""
+
+
+Document = tuple[str, bytes | InputError]  # a name, and its content or why it cannot be read
+
+_BROKEN = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+
+
+def office_kind(archive: zipfile.ZipFile) -> str:
+    names = set(archive.namelist())
+    return "xlsx" if "xl/workbook.xml" in names else "docx" if "word/document.xml" in names else ""
+
+
+def _is_clutter(name: str) -> bool:
+    parts = PurePosixPath(name.replace("\\", "/")).parts
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in parts)
+    # The chinese-poetry project keeps the poems it knows to be garbled in this folder.
+    return hidden or parts[-3:-1] in (("全唐诗", "error"), ("quantangshi", "error"))
+
+
+class Unpacker:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._bytes = self._files = 0
+
+    def _count(self, name: str, size: int) -> None:
+        limits = self.limits
+        self._bytes += size
+        self._files += 1
+        if size > limits.file_bytes:
+            most = limits.file_bytes // MEGABYTE
+            raise LimitError(
+                f"{name} is over the {most} MB limit for one file.",
+                f"{name} 超过单个文件 {most} MB 的上限。",
+            )
+        if self._bytes > limits.unpacked_bytes:
+            most = limits.unpacked_bytes // MEGABYTE
+            raise LimitError(
+                f"The files unpack to over the {most} MB limit.",
+                f"文件解压后超过 {most} MB 的上限。",
+            )
+        if self._files > limits.files:
+            raise LimitError(
+                f"There are over {limits.files:,} files, the limit.",
+                f"文件数超过 {limits.files:,} 个的上限。",
+            )
+
+    def documents(self, path: Path) -> Iterator[Document]:
+        if not path.exists():
+            raise InputError(
+                f"{path}: no such file or folder.", f"{path}：找不到这个文件或文件夹。"
+            )
+        if path.is_dir():
+            found = {
+                file.relative_to(path).as_posix(): file
+                for file in sorted(path.rglob("*"))
+                if file.is_file()
+            }
+            files = {name: file for name, file in found.items() if not _is_clutter(name)}
+        else:
+            files = {path.name: path}
+        for name, file in files.items():
+            self._count(name, file.stat().st_size)
+        for name, file in files.items():
+            with file.open("rb") as stream:
+                yield from self._open(name, stream.read(self.limits.file_bytes), 0)
+
+    def _open(self, name: str, data: bytes, depth: int) -> Iterator[Document]:
+        is_zip, is_gzip = data[:4] in (b"PK\3\4", b"PK\5\6"), data[:2] == b"\x1f\x8b"
+        if not (is_zip or is_gzip or data[257:262] == b"ustar"):
+            yield name, data
+            return
+        if depth >= self.limits.nesting:
+            most = self.limits.nesting
+            raise LimitError(
+                f"Archives are nested over {most} deep, the limit.",
+                f"压缩包嵌套超过 {most} 层的上限。",
+            )
+        try:
+            if is_zip:
+                yield from self._unzip(name, data, depth)
+            else:
+                stream = gzip.GzipFile(fileobj=io.BytesIO(data)) if is_gzip else io.BytesIO(data)
+                yield from self._untar(name, stream, depth)  # type: ignore[arg-type]
+        except LimitError:
+            raise
+        except _BROKEN as error:
+            yield (
+                name,
+                InputError(
+                    f"the archive is damaged or locked ({error})",
+                    f"压缩包已损坏或已加密（{error}）",
+                ),
+            )
+
+    def _unzip(self, name: str, data: bytes, depth: int) -> Iterator[Document]:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            for member in members:
+                self._count(member.filename, member.file_size)
+            if office_kind(archive):
+                yield name, data
+                return
+            for member in members:
+                if not _is_clutter(member.filename):
+                    with archive.open(member) as stream:
+                        yield from self._open(
+                            member.filename, stream.read(member.file_size), depth + 1
+                        )
+
+    def _untar(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Document]:
+        is_tar = stream.read(262)[257:] == b"ustar"
+        stream.seek(0)
+        if not is_tar:
+            content = stream.read(self.limits.file_bytes + 1)
+            self._count(name, len(content))
+            yield from self._open(name, content, depth + 1)
+            return
+        with tarfile.open(fileobj=stream, mode="r:", errors="replace") as archive:
+            for member in archive:
+                self._count(member.name, member.size)
+                if (
+                    member.isfile()
+                    and not _is_clutter(member.name)
+                    and (file := archive.extractfile(member))
+                ):
+                    yield from self._open(member.name, file.read(), depth + 1)

@@ -1,0 +1,61 @@
+"""A poem, and the shapes that have names."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+Shape = tuple[int, ...]  # the length of each line
+
+FORMS: dict[str, Shape] = {"五绝": (5,) * 4, "七绝": (7,) * 4, "五律": (5,) * 8, "七律": (7,) * 8}
+FORM_OF_SHAPE = {shape: name for name, shape in FORMS.items()}
+LOST = "□"
+
+
+def shape_of(lines: Sequence[str]) -> Shape:
+    return tuple(map(len, lines))
+
+
+def couplet_stops(count: int) -> str:
+    return ("，。" * count)[: count - 1] + "。"
+
+
+def punctuate(lines: Sequence[str], stops: str = "") -> str:
+    stops = stops or couplet_stops(len(lines))
+    return "".join(line + stop for line, stop in zip(lines, stops, strict=True))
+
+
+class Poem(NamedTuple):
+    lines: tuple[str, ...]  # simplified script, no punctuation
+    stops: str = ""  # the mark after each line; empty for plain couplets
+    title: str = ""
+    author: str = ""
+    tune: str = ""
+    era: str = ""  # "tang", "song" or "ci" for the built-in corpora
+
+    @property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    @property
+    def shape(self) -> Shape:
+        return shape_of(self.lines)
+
+    @property
+    def form(self) -> str:
+        """One of the four forms by shape alone, else 词, 四言, 五古, 七古 or 杂言."""
+        if self.tune:
+            return "词"
+        lengths = set(self.shape)
+        uniform = lengths.pop() if len(lengths) == 1 else 0
+        return FORM_OF_SHAPE.get(self.shape) or {4: "四言", 5: "五古", 7: "七古"}.get(
+            uniform, "杂言"
+        )
+
+    @property
+    def lot(self) -> int:
+        """A number fixed by the opening line. Splits use it, so that a poem falls on
+        the same side in every corpus, order and process."""
+        return zlib.crc32(self.lines[0].encode())
+
+    def __str__(self) -> str:
+        return punctuate(self.lines, self.stops)

@@ -1,0 +1,42 @@
+"""Cutting modern Chinese into words, with jieba. It is imported only when first needed."""
+
+import logging
+import warnings
+from collections.abc import Container
+from functools import cache
+from typing import Any
+
+from poetry_core.paths import home
+
+_FILLER = frozenset(
+    "一首 一个 一下 关于 描写 表达 有关 帮我 给我 可以 能够 希望 主题 今天 现在 时候 非常 特别 真的 觉得 感到 想要 我们 你们 他们"
+    " 自己 因为 所以 但是 然后 已经 还是 就是 没有 什么 这个 那个 一起 看到 看着 起来 诗歌 古诗 内容 心情 感情 一点 有点 想 请 要"
+    " 有 看 去 到 里 上 下 让 给 又 还 好 不 对 为 得 地 一 说 会 能".split()
+)
+
+
+@cache
+def _tokenizer() -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # jieba's source has escapes that newer Pythons warn of
+        import jieba
+
+    jieba.setLogLevel(logging.WARNING)
+    tokenizer = jieba.Tokenizer()
+    # By default jieba unmarshals a cache of fixed name from the shared temporary folder.
+    home().mkdir(parents=True, exist_ok=True)
+    tokenizer.tmp_dir = str(home())
+    return tokenizer
+
+
+def cut(text: str) -> list[str]:
+    return [word for word in _tokenizer().lcut(text) if word.strip()]
+
+
+def keywords(sentence: str, favoured: Container[str]) -> list[str]:
+    """The sentence's content words: the favoured ones first, then the rarer before the commoner."""
+    words = [word for word in dict.fromkeys(cut(sentence)) if word not in _FILLER]
+    return sorted(
+        words,
+        key=lambda word: (word not in favoured, len(word) < 2, _tokenizer().FREQ.get(word, 0)),
+    )
