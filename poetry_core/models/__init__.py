@@ -1,0 +1,1 @@
+"""The language models. Start with textbook.py, then network.py."""

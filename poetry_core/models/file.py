@@ -1,0 +1,164 @@
+"""The model file: one safetensors file, described in docs/model-file.md. Nothing is unpickled, and
+nothing that a file claims is believed until its tensors bear it out."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+import torch
+from pydantic import ConfigDict, TypeAdapter
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from poetry_core.corpus.script import han_only
+from poetry_core.models.base import LanguageModel
+from poetry_core.models.config import SOUNDS, NetworkConfig
+from poetry_core.models.history import Run
+from poetry_core.models.model import Model, make_network
+from poetry_core.models.ngram import Ngram
+from poetry_core.models.vocabulary import Vocabulary
+from poetry_core.paths import replacing
+from poetry_core.text import InputError
+
+FORMAT_VERSION = 1
+_HALF_LIMIT = torch.finfo(torch.float16).max
+
+
+@dataclass(frozen=True)
+class Header:
+    __pydantic_config__ = ConfigDict(allow_inf_nan=False)
+
+    format_version: Literal[1]
+    config: NetworkConfig
+    vocabulary: str
+    openings: str
+    runs: list[Run]
+    frame_steps: list[int]
+
+
+def _compact(tensor: Tensor) -> Tensor:
+    tensor = tensor.detach().cpu().contiguous()
+    return tensor.clamp(-_HALF_LIMIT, _HALF_LIMIT).half() if tensor.is_floating_point() else tensor
+
+
+def save_model(model: Model, path: str | Path, weights: dict[str, Tensor] | None = None) -> None:
+    """Write the model, or the model with other `weights`. A failed write leaves the old file."""
+    tensors = {
+        f"network.{name}": value for name, value in (weights or model.network.state_dict()).items()
+    }
+    tensors |= {
+        f"fingerprint.{index}": torch.from_numpy(bits)
+        for index, bits in enumerate(model.fingerprints)
+    }
+    tensors |= {"counts": model.counts, "frames": model.frames}
+    header = Header(
+        1, model.config, model.vocabulary.characters, model.openings, model.runs, model.frame_steps
+    )
+    metadata = {"tuiqiao": json.dumps(asdict(header), ensure_ascii=False, separators=(",", ":"))}
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(
+            save({name: _compact(value) for name, value in tensors.items()}, metadata)
+        )
+
+
+def _damaged(path: Path, cause: object) -> InputError:
+    detail = " ".join(str(cause).split())[:160]
+    return InputError(
+        f"{path.name} is damaged or is not a Tuiqiao model ({detail}).",
+        f"{path.name} 已损坏，或不是推敲的模型文件（{detail}）。",
+    )
+
+
+def read_header(path: Path) -> Header:
+    if not path.is_file():
+        raise InputError(f"{path}: no such model file.", f"{path}：找不到模型文件。")
+    try:
+        with safe_open(path, "pt") as file:
+            text = (file.metadata() or {})["tuiqiao"]
+        version = json.loads(text)["format_version"]
+        if version <= FORMAT_VERSION:
+            return TypeAdapter(Header).validate_json(text)
+    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise _damaged(path, error) from None
+    raise InputError(
+        f"{path.name} was saved by a newer Tuiqiao (format {version}). Upgrade to open it.",
+        f"{path.name} 由更新版本的推敲保存（格式 {version}），请升级后再打开。",
+    )
+
+
+def _require(condition: object, cause: str) -> None:
+    if not condition:
+        raise ValueError(cause)
+
+
+def _network(config: NetworkConfig, size: int, weights: dict[str, Tensor]) -> LanguageModel:
+    network: LanguageModel
+    _require(all(value.isfinite().all() for value in weights.values()), "a weight is not a number")
+    if config.arch == "ngram":
+        keys, counts = weights["trigrams"].long(), weights["counts"].int()
+        _require(weights["embedding"].shape == (size, config.embedding), "its sizes do not match")
+        _require(keys.ndim == 1 and keys.shape == counts.shape and counts.min() > 0, "bad counts")
+        _require(
+            keys[0] >= 0 and keys[-1] < size**3 and (keys.diff() > 0).all() and (keys % size).all(),
+            "bad keys",
+        )
+        network = Ngram(config, size, keys, counts)
+    else:
+        held = sum(value.numel() for value in weights.values())
+        _require(config.parameter_count(size - 1) <= held, "it claims more weights than it holds")
+        sounds = weights.get("sounds", torch.zeros(1))
+        _require(sounds.min() >= 0 and sounds.max() < SOUNDS, "bad rhyme numbers")
+        network = make_network(config, size)
+    network.load_state_dict(weights)
+    return network.eval()
+
+
+def load_model(path: str | Path) -> Model:
+    path = Path(path)
+    header = read_header(path)
+    characters = header.vocabulary
+    try:
+        with safe_open(path, "pt") as file:
+            # Cloned, or they would map the file, which a run in progress goes on replacing.
+            tensors = {name: file.get_tensor(name).clone() for name in sorted(file.keys())}
+        _require(characters and han_only(characters) == characters, "bad vocabulary")
+        _require(
+            len(set(characters)) == len(characters) and set(header.openings) <= set(characters),
+            "bad vocabulary",
+        )
+        vocabulary = Vocabulary(characters)
+        weights = {
+            name.removeprefix("network."): value
+            for name, value in tensors.items()
+            if name.startswith("network.")
+        }
+        prints = [value for name, value in tensors.items() if name.startswith("fingerprint.")]
+        counts, frames = tensors["counts"].long(), tensors["frames"].float()
+        _require(
+            all(bits.dtype == torch.uint8 and bits.ndim == 1 and len(bits) for bits in prints),
+            "bad fingerprint",
+        )
+        _require(counts.shape == (vocabulary.size,) and counts.min() >= 0, "bad counts")
+        _require(
+            frames.ndim == 3
+            and len(frames) == len(header.frame_steps)
+            and frames.shape[1] < vocabulary.size
+            and frames.isfinite().all(),
+            "bad frames",
+        )
+        network = _network(header.config, vocabulary.size, weights)
+    except (SafetensorError, ValueError, KeyError, IndexError, RuntimeError) as error:
+        raise _damaged(path, error) from None
+    fingerprints = [bits.numpy() for bits in prints]
+    return Model(
+        network,
+        vocabulary,
+        counts,
+        header.openings,
+        fingerprints,
+        header.runs,
+        frames,
+        header.frame_steps,
+    )

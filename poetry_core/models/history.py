@@ -1,0 +1,93 @@
+"""The record of how a model was trained. It is stored in the model's file."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from poetry_core.text import Text
+
+
+@dataclass(frozen=True)
+class Point:
+    """One look at a run. Losses are in nats a character."""
+
+    step: int
+    seconds: float
+    epochs: float
+    progress: float  # from 0 to 1
+    loss: float | None  # on the training batches since the last point
+    held_out: float | None  # None at points between evaluations
+    gradient_norm: float | None
+    speed: float  # characters a second
+
+
+@dataclass
+class Run:
+    recipe: dict[str, Any]
+    poems: int
+    characters: int
+    held_out_poems: int
+    yardstick: str  # the same for two runs only if their held-out poems and vocabulary are
+    unigram: float | None = None  # held-out losses of the two reference models
+    ngram: float | None = None
+    points: list[Point] = field(default_factory=list)
+    corpus: str = ""  # which of the workspace's corpora, if the run was started from the app
+    ending: str = ""  # "finished", "stopped", "overfitted" or "diverged"; empty while it runs
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.ending in ("", "stopped")
+
+    @property
+    def best(self) -> Point | None:
+        looks = [point for point in self.points if point.held_out is not None]
+        return min(looks, key=lambda point: point.held_out or 0.0, default=None)
+
+    @property
+    def kept(self) -> Point | None:
+        """The point whose weights the model has. The textbook recipe keeps its last."""
+        if self.recipe.get("preset") == "textbook":
+            return next((p for p in reversed(self.points) if p.held_out is not None), None)
+        return self.best
+
+    @property
+    def perplexity(self) -> float:
+        return (
+            math.exp(min(self.kept.held_out, 50)) if self.kept and self.kept.held_out else math.nan
+        )
+
+    @property
+    def verdict(self) -> Text | None:
+        """What a teacher looking at the curves would say, if anything is amiss."""
+        looks = [point for point in self.points if point.held_out is not None]
+        best = self.best
+        if self.ending == "diverged":
+            return Text(
+                "The run diverged: its loss blew up or stopped being a number. The best weights from before that are kept. Try a lower learning rate.",
+                "训练发散了：损失暴涨或不再是数字。已保留此前最好的权重，请试试更小的学习率。",
+            )
+        if not best or not looks or best.held_out is None or looks[-1].held_out is None:
+            return None
+        if looks[-1].loss is not None and looks[-1].loss < 0.5 < best.held_out:
+            return Text(
+                "It is reciting: it knows its training poems by heart and is lost on any other. Write with the rules off to see the copied lines marked.",
+                "它在背诗：训练用的诗已背得烂熟，遇到别的诗却一筹莫展。关掉格律再写，可以看到照抄的句子被标出。",
+            )
+        if self.ending == "overfitted" or looks[-1].held_out > best.held_out + 0.05:
+            kept = self.kept is best
+            return Text(
+                "It has overfitted: it went on learning its training poems while getting worse on the held-out ones."
+                + " The weights from its best moment are kept." * kept,
+                "过拟合了：它对训练用的诗越学越熟，对留出的诗却越来越差。"
+                + "已保留表现最好时的权重。" * kept,
+            )
+        return None
+
+
+def standings(runs: dict[str, Run]) -> list[list[tuple[str, Run]]]:
+    """Named runs, best first, in groups that can be compared. A perplexity means nothing beside one
+    from other held-out poems or another vocabulary."""
+    groups: dict[str, list[tuple[str, Run]]] = {}
+    for name, run in sorted(runs.items(), key=lambda item: item[1].perplexity):
+        groups.setdefault(run.yardstick, []).append((name, run))
+    return list(groups.values())

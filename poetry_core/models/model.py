@@ -1,0 +1,85 @@
+"""A trained model: a network with its vocabulary and its past."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from poetry_core.models.base import LanguageModel
+from poetry_core.models.batch import Batch, make_batch
+from poetry_core.models.config import NetworkConfig
+from poetry_core.models.fingerprint import Bits, find_copies
+from poetry_core.models.history import Run
+from poetry_core.models.network import Network
+from poetry_core.models.places import chunks
+from poetry_core.models.textbook import TextbookNetwork
+from poetry_core.models.vocabulary import BLANK, Vocabulary
+
+_SCORED_AT_ONCE = 512  # characters; their logits then stay in the processor's cache
+
+
+def make_network(config: NetworkConfig, size: int) -> LanguageModel:
+    return (TextbookNetwork if config.plain else Network)(config, size)
+
+
+@dataclass(eq=False)
+class Model:
+    network: LanguageModel
+    vocabulary: Vocabulary
+    counts: Tensor  # [vocabulary]: how often each character was in the training poems
+    openings: str  # the commonest first characters, commonest first
+    fingerprints: list[Bits] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    # [frames, commonest characters, embedding]: the last run's vectors as they changed
+    frames: Tensor = field(default_factory=lambda: torch.zeros(0, 0, 0))
+    frame_steps: list[int] = field(default_factory=list)
+
+    @property
+    def config(self) -> NetworkConfig:
+        return self.network.config
+
+    def copies(self, lines: Sequence[str]) -> list[bool]:
+        """For each line, whether it was among the training poems."""
+        return find_copies(self.fingerprints, lines)
+
+    @torch.no_grad()
+    def logprobs(self, batch: Batch) -> Tensor:
+        """[poems, length]: the natural log of each character's probability; 0 at blanks."""
+        device = next(self.network.buffers()).device
+        rows = max(1, _SCORED_AT_ONCE // batch.tokens.shape[1])
+        parts = []
+        for start in range(0, len(batch.tokens), rows):
+            part = Batch(batch.tokens[start : start + rows], batch.layout[start : start + rows]).to(
+                device
+            )
+            logits, _ = self.network(part)
+            parts.append(logits.log_softmax(2).gather(2, part.tokens[..., None])[..., 0].cpu())
+        return torch.cat(parts).masked_fill(batch.tokens == BLANK, 0)
+
+    def score(self, poems: Sequence[Sequence[str]]) -> list[list[float | None]]:
+        """Each character's log probability given only the form and the characters before it;
+        None where the character is unknown."""
+        pieces = [(index, piece) for index, lines in enumerate(poems) for piece in chunks(lines)]
+        lengths = [sum(map(len, piece)) for _, piece in pieces]
+        order = sorted(range(len(pieces)), key=lengths.__getitem__)
+        scored: dict[int, list[float | None]] = {}
+        for start in range(0, len(order), 24):
+            group = order[start : start + 24]
+            batch = make_batch([pieces[at][1] for at in group], self.vocabulary)
+            for at, values, tokens in zip(
+                group, self.logprobs(batch).tolist(), batch.tokens.tolist(), strict=True
+            ):
+                scored[at] = [
+                    value if token else None
+                    for value, token in zip(values, tokens[: lengths[at]], strict=False)
+                ]
+        results: list[list[float | None]] = [[] for _ in poems]
+        for at, (index, _) in enumerate(pieces):
+            results[index] += scored[at]
+        return results
+
+    def loss(self, poems: Sequence[Sequence[str]]) -> float:
+        """Mean surprise, in nats, at each known character after a poem's first."""
+        values = [value for row in self.score(poems) for value in row[1:] if value is not None]
+        return -sum(values) / max(len(values), 1)

@@ -1,0 +1,50 @@
+"""Characters and their ids."""
+
+import numpy as np
+import numpy.typing as npt
+
+BLANK = 0  # the one special id: before the start, after the end, or unknown. It is never predicted.
+
+Integers = npt.NDArray[np.int64]
+
+
+def code_points(text: str) -> npt.NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+class Vocabulary:
+    """An ordered list of characters. The first has id 1."""
+
+    def __init__(self, characters: str) -> None:
+        self.characters = characters
+        codes = code_points(characters)
+        self._ids = np.zeros(int(codes.max()) + 2, np.int32)
+        self._ids[codes] = np.arange(1, len(codes) + 1)
+
+    @classmethod
+    def count(cls, text: str, at_least: int = 1) -> "Vocabulary":
+        """The characters of `text`, commonest first."""
+        counts = np.bincount(code_points(text))
+        kept = np.flatnonzero(counts >= at_least)
+        return cls("".join(map(chr, kept[np.argsort(-counts[kept], kind="stable")])))
+
+    def grown(self, other: "Vocabulary") -> "Vocabulary":
+        """This vocabulary with its ids unchanged, then whatever only `other` has."""
+        return Vocabulary(self.characters + "".join(c for c in other.characters if c not in self))
+
+    @property
+    def size(self) -> int:
+        """The number of ids, the blank included."""
+        return len(self.characters) + 1
+
+    def __contains__(self, character: str) -> bool:
+        return len(character) == 1 and self.id(character) != BLANK
+
+    def id(self, character: str) -> int:
+        return int(self._ids[min(ord(character), len(self._ids) - 1)])
+
+    def encode(self, text: str) -> npt.NDArray[np.int32]:
+        return self._ids.take(code_points(text), mode="clip")
+
+    def character(self, token: int) -> str:
+        return self.characters[token - 1] if token else "□"

@@ -1,0 +1,62 @@
+import random
+
+import pytest
+import torch
+from hypothesis import HealthCheck, settings
+
+import poetry_core
+from poetry_core.corpus.poem import Poem
+from poetry_core.models.config import ARCHITECTURES
+from poetry_core.paths import STARTER_POEMS
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+KINDS = [*ARCHITECTURES, "textbook", "guided"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUIQIAO_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return poetry_core.read(STARTER_POEMS)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return poetry_core.load()
+
+
+@pytest.fixture(scope="session")
+def trained(starter):
+    """A small model of each kind, trained far enough that no weight is still zero."""
+    special = {
+        "textbook": {"preset": "textbook", "hidden": 24, "embedding": 16},
+        "guided": {"guided": True, "manners": ("tang",)},
+    }
+    return {
+        kind: poetry_core.train(starter, steps=12, layers=2, **special.get(kind, {"arch": kind}))
+        for kind in KINDS
+    }
+
+
+def patchwork(starter, count, seed=0):
+    """Many different quatrains, each line spliced from two real ones."""
+    lines = [line for poem in starter for line in poem.lines if len(line) == 7]
+    choose = random.Random(seed).choice
+    return [
+        Poem(tuple(choose(lines)[:4] + choose(lines)[4:] for _ in range(4))) for _ in range(count)
+    ]
