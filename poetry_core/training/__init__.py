@@ -1,0 +1,1 @@
+"""From poems to a trained model."""

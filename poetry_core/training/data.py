@@ -1,0 +1,111 @@
+"""The poems of a run: what is held out, and the rest as batches and as flat arrays."""
+
+import hashlib
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from poetry_core.corpus.poem import Poem
+from poetry_core.models.config import LONGEST
+from poetry_core.models.places import chunks
+from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary
+from poetry_core.training.recipe import require_enough
+
+_HELD_OUT_CHARACTERS = 3000  # enough to steer by, and quick to score
+_OPENINGS = 100
+
+# From the run's progress (0 to 1) to the poems of its next pass. The default is all of them.
+Curriculum = Callable[[Sequence[Poem], float], Sequence[Poem]]
+
+
+def hold_out(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:
+    """The poems to train on and to watch. At most a tenth are held out, chosen by their text, so
+    every run on a corpus is measured on the same ones."""
+    require_enough(len(poems))
+    lots = [poem.lot for poem in poems]
+    chosen, characters = set(), 0
+    for index in heapq.nsmallest(
+        min(len(poems) // 10, 150), range(len(poems)), key=lots.__getitem__
+    ):
+        if characters < _HELD_OUT_CHARACTERS:
+            chosen.add(index)
+            characters += len(poems[index].text)
+    training = [poem for index, poem in enumerate(poems) if index not in chosen]
+    return training, [poems[index] for index in sorted(chosen, key=lots.__getitem__)]
+
+
+class Data:
+    def __init__(
+        self, poems: Sequence[Poem], known: Vocabulary | None, held_out: Sequence[Poem] | None
+    ) -> None:
+        self.poems, self.held_out = hold_out(poems) if held_out is None else (poems, held_out)
+        self.lines = list(chain.from_iterable(poem.lines for poem in self.poems))
+        self.held_out_lines = [line for poem in self.held_out for line in poem.lines]
+        text = "".join(self.lines)
+        # In a large corpus, a character seen once or twice is mostly a misprint.
+        at_least = 1 if len(text) < 500_000 else 2 if len(text) < 5_000_000 else 6
+        found = Vocabulary.count(text + "".join(self.held_out_lines), at_least)
+        self.vocabulary = known.grown(found) if known else found
+        self.tokens = torch.from_numpy(self.vocabulary.encode(text))  # every poem, end to end
+        self.counts = torch.bincount(self.tokens, minlength=self.vocabulary.size)
+        self.counts[BLANK] = 0
+
+    @cached_property
+    def line_lengths(self) -> Integers:
+        return np.fromiter(map(len, self.lines), np.int64, len(self.lines))
+
+    @cached_property
+    def columns(self) -> Tensor:
+        """Each token's position in its line."""
+        starts = (self.line_lengths.cumsum() - self.line_lengths).astype(np.int32)
+        return torch.from_numpy(
+            np.arange(len(self.tokens), dtype=np.int32) - starts.repeat(self.line_lengths)
+        )
+
+    @property
+    def frequencies(self) -> Tensor:
+        smoothed = self.counts + 0.5
+        return smoothed / smoothed.sum()
+
+    @cached_property
+    def opening_counts(self) -> Counter[str]:
+        return Counter(poem.lines[0][0] for poem in self.poems)
+
+    @property
+    def openings(self) -> str:
+        return "".join(
+            c for c, _ in self.opening_counts.most_common(_OPENINGS) if c in self.vocabulary
+        )
+
+    @property
+    def yardstick(self) -> str:
+        text = "/".join(self.held_out_lines) + "".join(sorted(self.vocabulary.characters))
+        return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def batches(
+    poems: Sequence[Poem], characters: int, random: np.random.Generator
+) -> Iterator[list[Poem]]:
+    """One pass in a random order. A batch holds poems of about one length, so little is padding."""
+    order = random.permutation(len(poems))
+    pool = max(8 * characters, 2000)  # sorted a pool at a time, so a short run sorts few poems
+    for start in range(0, len(order), pool):
+        pieces = []
+        for index in order[start : start + pool].tolist():
+            poem = poems[index]
+            if len(poem.text) <= LONGEST:
+                pieces.append(poem)
+            else:
+                pieces += [poem._replace(lines=lines, stops="") for lines in chunks(poem.lines)]
+        groups: list[list[Poem]] = [[]]
+        for piece in sorted(pieces, key=lambda piece: len(piece.text)):
+            if groups[-1] and (len(groups[-1]) + 0.5) * len(piece.text) > characters:
+                groups.append([])
+            groups[-1].append(piece)
+        yield from (groups[index] for index in random.permutation(len(groups)))

@@ -1,0 +1,115 @@
+"""Starting values. Counting reads the whole corpus in the time that gradient descent reads a
+hundredth of it, so whatever counts can tell is put in before the first step."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from poetry_core.models.base import LanguageModel
+from poetry_core.models.config import NetworkConfig
+from poetry_core.models.fingerprint import make_fingerprint
+from poetry_core.models.model import Model, make_network
+from poetry_core.models.network import Network
+from poetry_core.models.ngram import Ngram
+from poetry_core.models.textbook import TextbookNetwork
+from poetry_core.prosody.books import sound_of
+from poetry_core.training.data import Data
+
+_COUNTED = 4_000_000  # characters; more add little
+
+
+def counted_vectors(data: Data, width: int) -> Tensor:
+    """[vocabulary, width], of unit variance: characters with like neighbours get like vectors.
+
+    Count each character's neighbours to the left, to the right and across the couplet, compare
+    with chance, and keep the main directions of that table (an SVD).
+    """
+    size, tokens = data.vocabulary.size, data.tokens[:_COUNTED].numpy()
+    common = min(size, max(4 * width, 256))  # only the commonest characters count as neighbours
+    lengths = data.line_lengths[: _COUNTED // 2]
+    below = np.where(np.append(lengths[1:] == lengths[:-1], False), lengths, 0)
+    below[1::2] = 0
+    reach = below.astype(np.int32).repeat(lengths)[: len(tokens)]
+    upper = np.flatnonzero(reach[:-200])
+    across = tokens[upper], tokens[np.minimum(upper + reach[upper], len(tokens) - 1)]
+    tables = []
+    for pairs in ([(tokens[1:], tokens[:-1])], [(tokens[:-1], tokens[1:])], [across, across[::-1]]):
+        keys = np.concatenate(
+            [own * (common + 1) + np.minimum(other, common) for own, other in pairs]
+        )
+        seen = (
+            torch.bincount(torch.from_numpy(keys), minlength=size * (common + 1))
+            .view(size, -1)[:, 1:common]
+            .float()
+        )
+        by_chance = seen.sum(1, keepdim=True) * (seen.sum(0) / seen.sum().clamp(min=1))
+        tables.append(seen.add_(1).div_(by_chance.add_(1)).log_())
+    table = torch.cat(tables, 1)
+    _, strengths, directions = torch.svd_lowrank(table, q=min(width + 8, *table.shape), niter=1)
+    found = (table @ directions * (strengths + 1e-3) ** -0.4)[:, :width]
+    vectors = torch.randn(size, width) * 1e-3
+    vectors[:, : found.shape[1]] += found
+    return vectors / vectors.pow(2).mean(1, keepdim=True).sqrt()
+
+
+def count_ngrams(data: Data, config: NetworkConfig) -> Ngram:
+    return Ngram.count(
+        replace(config, arch="ngram"), data.vocabulary.size, data.tokens, data.columns
+    )
+
+
+@torch.no_grad()
+def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageModel:
+    vocabulary = data.vocabulary
+    if config.arch == "ngram":
+        ngram = count_ngrams(data, config)
+        ngram.embedding.copy_(counted_vectors(data, config.embedding))
+        return ngram
+    network = make_network(config, vocabulary.size)
+    if isinstance(network, TextbookNetwork):
+        openings = [0, *(data.opening_counts[character] for character in vocabulary.characters)]
+        network.openings.copy_((torch.tensor(openings) + data.frequencies).log())
+    if isinstance(network, Network):
+        network.bias.copy_(data.frequencies.log())
+        network.sounds[1:] = torch.tensor(
+            [sound_of(character) for character in vocabulary.characters]
+        )
+        if not random_start:
+            network.embedding.copy_(
+                counted_vectors(data, config.embedding) * 2 / config.embedding**0.5
+            )
+    return network
+
+
+@torch.no_grad()
+def _inherit(network: LanguageModel, base: LanguageModel) -> None:
+    """Copy the base's weights. New characters, in the last rows, start as its rarest ones are."""
+    old = base.state_dict()
+    for name, value in network.state_dict().items():
+        known = len(old[name])
+        value[:known] = old[name]
+        if len(value) > known and value.is_floating_point():
+            value[known:] = 0.1 * value[known:] * (value.ndim > 1) + old[name][
+                -max(known // 10, 1) :
+            ].mean(0)
+
+
+def starting_model(
+    data: Data, config: NetworkConfig, base: Model | None, random_start: bool
+) -> Model:
+    network = _fresh(data, config, random_start or base is not None)
+    counts, prints = data.counts.clone(), [make_fingerprint(data.lines + data.held_out_lines)]
+    if base is None:
+        return Model(network, data.vocabulary, counts, data.openings, prints)
+    _inherit(network, base.network)
+    if any(np.array_equal(bits, prints[0]) for bits in base.fingerprints):  # the same poems again
+        counts, prints = torch.zeros_like(counts), []
+    counts[: len(base.counts)] += base.counts
+    openings = "".join(dict.fromkeys(data.openings + base.openings))[
+        : max(len(data.openings), len(base.openings))
+    ]
+    return Model(
+        network, data.vocabulary, counts, openings, base.fingerprints + prints, list(base.runs)
+    )
