@@ -1,0 +1,1 @@
+"""Writing and revising under the rules of a form."""
