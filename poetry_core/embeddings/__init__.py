@@ -1,0 +1,1 @@
+"""Vectors for tokens: making, comparing and flattening them."""
