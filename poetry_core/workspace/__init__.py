@@ -1,0 +1,1 @@
+"""A person's corpora, models and running jobs."""

@@ -1,0 +1,60 @@
+"""A folder of files that people name themselves. A name is never trusted as a path."""
+
+import re
+import unicodedata
+from itertools import count
+from pathlib import Path
+from urllib.parse import unquote
+
+from poetry_core.text import InputError
+
+LONGEST_NAME = 50
+_UNSAFE = re.compile(
+    r'[<>:"/\\|?*%]|^[.]|[.]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).', re.IGNORECASE
+)
+
+
+def clean_name(name: str | None) -> str:
+    printable = "".join(c for c in name or "" if unicodedata.category(c)[0] != "C")
+    return " ".join(unicodedata.normalize("NFC", printable).split())[:LONGEST_NAME].strip()
+
+
+class Shelf:
+    def __init__(self, folder: Path, suffix: str) -> None:
+        self.folder, self.suffix = folder, suffix
+
+    def _path(self, name: str) -> Path:
+        return self.folder / (
+            _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name) + self.suffix
+        )
+
+    def files(self) -> dict[str, Path]:
+        """By name, the newest first."""
+        dated = []
+        for path in self.folder.glob(f"*{self.suffix}"):
+            try:
+                dated.append((path.stat().st_mtime_ns, path))
+            except FileNotFoundError:  # deleted from another tab just now
+                continue
+        return {unquote(path.stem): path for _, path in sorted(dated, reverse=True)}
+
+    def find(self, name: str) -> Path:
+        if path := self.files().get(name):
+            return path
+        raise InputError(
+            f"There is nothing called “{name[:60]}” in your workspace.",
+            f"你的工作区里没有“{name[:60]}”。",
+        )
+
+    def fresh(self, name: str, taken: frozenset[Path] = frozenset()) -> tuple[str, Path]:
+        """The name, numbered if need be so that nothing is overwritten, and its path."""
+        name = clean_name(name)
+        if not name:
+            raise InputError("Give it a name.", "请起一个名字。")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        names = (name if number == 1 else f"{name} {number}" for number in count(1))
+        return next(
+            (free, path)
+            for free in names
+            if not (path := self._path(free)).exists() and path not in taken
+        )

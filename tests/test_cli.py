@@ -1,0 +1,137 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from conftest import patchwork
+
+import poetry_core
+from poetry_core.cli import main
+from poetry_core.corpus.store import export_poems
+
+TOWER = "白日依山尽，黄河入海流。欲穷千里目，更上一层楼。"
+COMMAND = [sys.executable, "-m", "poetry_core"]
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        assert main([*map(str, arguments), "--json"]) == 0
+        return [json.loads(row) for row in capsys.readouterr().out.splitlines()]
+
+    return run
+
+
+def test_train_write_check_and_export(run, tmp_path):
+    model, poems = tmp_path / "new" / "m.safetensors", tmp_path / "poems"
+    assert (
+        run("train", "starter", "--out", model, "--steps", 5, "--arch", "gru", "--threads", 1)[0][
+            "steps"
+        ]
+        == 5
+    )
+    run("train", "starter", "--out", model, "--from", model, "--steps", 2)
+    written = run("write", "--model", model, "-n", 3, "--form", "五绝") + run(
+        "write", "--form", "玉楼春"
+    )
+    poems.write_text("\n".join(map(json.dumps, written)))
+    assert [(row["lines"], row["regulated"], row["faults"]) for row in run("check", poems)] == [
+        (row["lines"], True, []) for row in written
+    ]
+    assert len(run("similar", "雲", "-k", 4, "--model", model)) == 4
+    run("vectors", "--out", tmp_path / "v", "--model", model)
+    assert (tmp_path / "v").read_text(encoding="utf-8").split()[1] == "32"
+    assert len(run("revise", TOWER, 2, 3)) == 12
+
+
+def test_score_and_check_answer_for_every_poem_in_order(run, tmp_path):
+    (tmp_path / "p").write_text(
+        "\n".join([TOWER, TOWER.replace("河", "□"), TOWER]), encoding="gb18030"
+    )
+    scores = run("score", tmp_path / "p")
+    assert [row["logprobs"].count(None) for row in scores] == [0, 1, 0] and len(
+        scores[0]["logprobs"]
+    ) == 20
+    assert [row["regulated"] for row in run("check", tmp_path / "p")] == [True, False, True]
+    assert len(run("corpus", "read", tmp_path / "p")) == 1
+
+
+def test_racing_and_keeping_models(run, tmp_path):
+    ranked = run("race", "starter", "--out", tmp_path, "--steps", 3)
+    assert [row["rank"] for row in ranked] == [1, 2, 3, 4] and {row["arch"] for row in ranked} == {
+        "rnn",
+        "gru",
+        "lstm",
+        "transformer",
+    }
+    run("models", "--add", tmp_path / "rnn.safetensors", "--rename", "rnn", "我的/诗人")
+    assert run("write", "--model", "我的/诗人")
+    assert "我的/诗人" not in [
+        row["model"]
+        for row in run("models", "--export", "我的/诗人", tmp_path / "out", "--delete", "我的/诗人")
+    ]
+    assert (tmp_path / "out").read_bytes() == (tmp_path / "rnn.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "",
+        "write -n many",
+        "write --start abc",
+        "write --model {}",
+        "write --model nowhere",
+        "check nowhere",
+        "similar 氢",
+        "similar 月 -k 0",
+        "train {} --out x",
+        "train starter --out {}",
+        "train starter --out x --seconds -1",
+        "train starter --out x --threads 0",
+        "corpus get yuan",
+        "serve --port 99999",
+    ],
+)
+def test_bad_input_exits_with_2_and_one_line(arguments, tmp_path, capsys):
+    (tmp_path / "p").write_text(TOWER, encoding="utf-8")
+    assert main([word.format(tmp_path / "p") for word in arguments.split()]) == 2
+    out, error = capsys.readouterr()
+    assert (
+        not out and error.count("\n") == 1 and (tmp_path / "p").read_text(encoding="utf-8") == TOWER
+    )
+
+
+def test_a_seed_gives_the_same_poems_in_any_process_and_locale(run):
+    arguments = ["write", "-n", "2", "--seed", "7", "--rhyme", "秋"]
+    environment = os.environ | {"PYTHONHASHSEED": "123", "LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
+    other = subprocess.run(
+        [*COMMAND, *arguments, "--json"], env=environment, capture_output=True, check=True
+    )
+    assert list(map(json.loads, other.stdout.splitlines())) == run(*arguments)
+
+
+@pytest.mark.parametrize("arguments", ["--help", "check -"])
+def test_light_commands_do_not_import_torch(arguments):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments.split()],
+        input=TOWER.encode(),
+        capture_output=True,
+        check=True,
+    )
+    assert b"poetry_core.cli" in done.stderr and b" torch" not in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_saves_and_exits_cleanly(starter, tmp_path):
+    export_poems(patchwork(starter, 2000), tmp_path / "p")
+    with subprocess.Popen(
+        [*COMMAND, "train", tmp_path / "p", "--out", tmp_path / "m", "--steps", "100000"],
+        stderr=subprocess.PIPE,
+    ) as process:
+        next(row for row in process.stderr if b"parameters" in row)
+        process.send_signal(signal.SIGINT)
+        said = process.stderr.read()
+    assert process.returncode == 130 and b"Traceback" not in said and b"--resume" in said
+    assert poetry_core.load(tmp_path / "m").runs[-1].ending == "stopped"
