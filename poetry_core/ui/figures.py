@@ -1,0 +1,158 @@
+"""Plotly figures as plain dictionaries. The browser adds the theme's colours and picks the language."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from poetry_core.models.history import Run
+from poetry_core.text import Text
+from poetry_core.ui.markup import plotted
+from poetry_core.ui.view import Figure
+
+COLOURS = (
+    "#c2452d", "#2f7f9f", "#5b9150", "#c8922a", "#8a64b0", "#d070a0", "#3aa79b", "#8d6e52",
+    "#6577d0", "#9aa030", "#e07b39", "#4b5a6b", "#a01f5c",
+)  # fmt: skip
+GREY = "#9a948a"
+_DIVERGING = [[0, "#2f7f9f"], [0.5, "rgba(160,150,135,0.12)"], [1, "#c2452d"]]
+_RISING = [[0, "rgba(160,150,135,0.12)"], [1, "#c2452d"]]
+
+
+def rounded(values: npt.ArrayLike) -> Any:
+    array = np.round(np.asarray(values, np.float64), 4)
+    return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+
+
+def axis(title: Text | str = "", **more: Any) -> dict[str, Any]:
+    return {"title": {"text": plotted(title)}, "automargin": True, "zeroline": False, **more}
+
+
+def labelled_axis(labels: Sequence[str], **more: Any) -> dict[str, Any]:
+    """Positions are integers, because plotly would merge repeated labels (寻寻觅觅)."""
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": list(map(plotted, labels)),
+    }
+    return axis(showgrid=False, tickfont={"size": 14 if len(labels) < 25 else 10}, **ticks, **more)
+
+
+def figure(
+    name: str, data: list[dict[str, Any]], height: int, title: Text | str = "", **layout: Any
+) -> Figure:
+    """The zoom is kept across updates for as long as `name` stays the same."""
+    top = {"title": {"text": plotted(title), "font": {"size": 14}, "x": 0.02}} if title else {}
+    margin = {"l": 10, "r": 10, "b": 10, "t": 36 if title else 14}
+    return {
+        "data": data,
+        "layout": {"uirevision": name, "height": height, "margin": margin, **top, **layout},
+    }
+
+
+def heatmap(
+    values: npt.ArrayLike,
+    columns: Sequence[str],
+    rows: Sequence[str] | None = None,
+    *,
+    title: Text | str = "",
+    low: float | None = -1,
+    high: float | None = 1,
+    height: int = 0,
+    scale: bool = True,
+    first_row: int = 0,
+) -> Figure:
+    """With no `rows`, they are units numbered from `first_row`."""
+    cells = rounded(values)
+    trace = {
+        "type": "heatmap", "z": cells, "y0": first_row, "zmin": low, "zmax": high, "showscale": scale, "xgap": 1, "ygap": int(rows is not None),
+        "colorscale": _RISING if low == 0 else _DIVERGING, "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "hovertemplate": "%{x} · %{y}: %{z}<extra></extra>", "hoverongaps": False,
+    }  # fmt: skip
+    if rows is not None and len(columns) <= 10 and scale:
+        trace["texttemplate"] = "%{z:.2~f}"
+    side = (
+        axis(Text("unit", "单元"), autorange="reversed")
+        if rows is None
+        else labelled_axis(rows, autorange="reversed")
+    )
+    height = height or min(max(120 + 28 * len(cells), 220), 620)
+    across = labelled_axis(columns, **({"tickangle": 0} if max(map(len, columns)) == 1 else {}))
+    return figure("".join(columns), [trace], height, title, xaxis=across, yaxis=side)
+
+
+def lines(
+    name: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int
+) -> Figure:
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    return figure(name, traces, height, xaxis=x, yaxis=y, legend=legend, showlegend=len(traces) > 1)
+
+
+def curve(
+    name: Text | str,
+    x: Sequence[float],
+    y: Sequence[float],
+    colour: str,
+    mode: str = "lines",
+    **line: Any,
+) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "name": plotted(name),
+        "x": list(x),
+        "y": list(y),
+        "line": {"color": colour, **line},
+        "marker": {"size": 5},
+    }
+
+
+def _series(run: Run, field: str) -> tuple[list[float], list[float]]:
+    points = [point for point in run.points if getattr(point, field) is not None]
+    return [point.seconds for point in points], [getattr(point, field) for point in points]
+
+
+_SECONDS = Text("seconds", "秒")
+
+
+def loss_figure(name: str, runs: dict[str, Run]) -> Figure:
+    """One run with both its losses, or several runs' held-out losses."""
+    traces = []
+    for index, (label, run) in enumerate(runs.items()):
+        if len(runs) == 1:
+            traces.append(
+                curve(Text("training", "训练集"), *_series(run, "loss"), COLOURS[1], width=1.5)
+            )
+        shown = Text("held out", "留出集") if len(runs) == 1 else label
+        traces.append(
+            curve(
+                shown,
+                *_series(run, "held_out"),
+                COLOURS[index % len(COLOURS)],
+                "lines+markers",
+                width=2.5,
+            )
+        )
+    if len({run.yardstick for run in runs.values()}) == 1:
+        first = next(iter(runs.values()))
+        span = [0, max((point.seconds for run in runs.values() for point in run.points), default=1)]
+        for reference, loss, dash in (
+            (Text("unigram", "单字频率"), first.unigram, "dot"),
+            (Text("n-gram", "n-gram"), first.ngram, "dash"),
+        ):
+            if loss is not None:
+                traces.append(curve(reference, span, [loss, loss], GREY, dash=dash, width=1.5))
+    return lines(
+        name, traces, axis(_SECONDS), axis(Text("loss (nats a character)", "损失（每字奈特）")), 340
+    )
+
+
+def gradient_figure(name: str, run: Run) -> Figure:
+    label = Text("gradient norm", "梯度范数")
+    return lines(
+        name,
+        [curve(label, *_series(run, "gradient_norm"), COLOURS[3], width=1.5)],
+        axis(_SECONDS),
+        axis(label, rangemode="tozero"),
+        150,
+    )

@@ -1,0 +1,107 @@
+"""Starting the server, and keeping its disk tidy while it runs."""
+
+import os
+import shutil
+import threading
+import time
+from pathlib import Path
+
+from poetry_core.paths import ASSETS, home
+from poetry_core.text import InputError
+from poetry_core.workspace.quotas import OWNER, UPLOAD_SECONDS, UPLOADS_BYTES, VISITOR
+from poetry_core.workspace.workspace import Workspace, forget_old_visitors
+
+_SWEEP_SECONDS = 20
+# Gradio scopes a stylesheet to its own container, and this rule must start from the root.
+_ONE_LANGUAGE = "[data-language=en] .zh, [data-language=zh] .en { display: none }"
+_SESSIONS = 300  # browser tabs whose desks are remembered
+
+
+def sweep_uploads(folder: Path) -> None:
+    """Delete old uploads, an earlier server's too, and the oldest of any past the total allowed."""
+    total = 0
+    for entry in sorted(folder.glob("*"), key=lambda entry: -entry.stat().st_mtime):
+        total += sum(file.stat().st_size for file in entry.glob("*"))
+        if total > UPLOADS_BYTES or time.time() - entry.stat().st_mtime > UPLOAD_SECONDS:
+            shutil.rmtree(entry, ignore_errors=True)
+
+
+def _keep_house(uploads: Path) -> None:
+    from poetry_core.corpus.words import cut
+
+    Workspace.owner().model(None)
+    cut("预热")  # so that the first topic does not wait for jieba's dictionary
+    while True:
+        try:
+            sweep_uploads(uploads)
+            forget_old_visitors()
+        except OSError:  # a file went while it was being measured; the next sweep will do
+            pass
+        time.sleep(_SWEEP_SECONDS)
+
+
+def launch(
+    host: str | None = None,
+    port: int | None = None,
+    *,
+    open_browser: bool = False,
+    shared: bool = False,
+) -> None:
+    uploads = home() / "uploads"
+    uploads.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("GRADIO_TEMP_DIR", str(uploads))
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+    import gradio as gr
+    import torch
+    from starlette.middleware import Middleware
+
+    from poetry_core.ui.endpoints import ROUTES
+    from poetry_core.ui.markup import translations
+    from poetry_core.ui.page import build_page
+    from poetry_core.ui.theme import theme
+    from poetry_core.ui.visitors import LOOPBACK, Doorkeeper
+    from poetry_core.workspace.jobs import Trainer
+
+    # Each request gets one thread: a team of threads stalls whenever a trainer takes one's core.
+    torch.set_num_threads(1)
+    host = (
+        host
+        or os.environ.get("GRADIO_SERVER_NAME")
+        or ("0.0.0.0" if "SPACE_ID" in os.environ else "127.0.0.1")
+    )
+    shared = (
+        shared
+        or host not in LOOPBACK
+        or any(os.environ.get(name) for name in ("SPACE_ID", "GRADIO_ROOT_PATH"))
+        or os.environ.get("GRADIO_SHARE", "").lower() == "true"
+        or gr.utils.colab_check()
+    )
+    threading.Thread(target=_keep_house, args=(uploads,), daemon=True).start()
+    blocks = build_page(Trainer()).queue(api_open=False, max_size=500)
+    scripts = "\n".join(
+        (ASSETS / name).read_text(encoding="utf-8") for name in ("page.js", "figures.js", "card.js")
+    )
+    try:
+        blocks.launch(
+            server_name=host,
+            server_port=port,
+            inbrowser=open_browser,
+            theme=theme(),
+            css_paths=ASSETS / "page.css",
+            head=f"<script>{scripts}</script><style>{_ONE_LANGUAGE}</style>",
+            favicon_path=ASSETS / "icon.svg",
+            i18n=translations(),
+            max_file_size=(VISITOR if shared else OWNER).model_bytes,
+            state_session_capacity=_SESSIONS,
+            footer_links=["api"],
+            run_history=False,
+            enable_monitoring=False,
+            ssr_mode=False,
+            app_kwargs={"routes": ROUTES, "middleware": [Middleware(Doorkeeper, shared=shared)]},
+        )
+    except OSError:
+        raise InputError(
+            f"Could not listen on {host}, port {port or 'as set'}. Choose another with --port.", ""
+        ) from None
