@@ -10,6 +10,7 @@ from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem, couplet_stops
 from poetry_core.models.config import LONGEST
 from poetry_core.paths import DATA, write_text
 from poetry_core.prosody.books import book
+from poetry_core.prosody.tunes import is_held_out
 
 FEWEST = 14  # poems of one shape, for a tune to be learned
 FIXED_TONE = 0.92  # of poems agree, for a tone to be fixed
@@ -23,10 +24,6 @@ ALIASES = {
     "鹧鸪天": "思佳客", "祝英台近": "祝英台", "唐多令": "糖多令", "阮郎归": "醉桃源", "菩萨蛮": "重叠金",
     "诉衷情": "诉衷情令", "一剪梅": "一翦梅", "八声甘州": "甘州", "齐天乐": "台城路", "长相思": "长相思令", "如梦令": "忆仙姿",
 }  # fmt: skip
-
-
-def is_held_out(poem: Poem) -> bool:
-    return poem.lot % 5 == 0
 
 
 def learn(name: str, poems: list[Poem]) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def start_training(page, starter, tmp_path):
     expect(page.locator("#corpus-report")).to_contain_text("gb18030")
     expect(page.locator("#corpus-report")).to_contain_text(MARKUP[:30])
     press(page, "Advanced")
-    box(page, "train-epochs").fill("300")
+    box(page, "train-epochs").fill("100")
     box(page, "model-name").fill(MARKUP)
     page.click("#train")
     return plotted(page, "run", 1)
@@ -73,8 +73,20 @@ def start_training(page, starter, tmp_path):
 def test_upload_train_watch_stop_write_and_look_at_the_vectors(browser, starter, tmp_path):
     with server(tmp_path / "home") as app:
         page = visit(browser, app.url)
-        points = start_training(page, starter, tmp_path)
-        points = plotted(page, "run", points + 1)
+        start_training(page, starter, tmp_path)
+        plot = page.locator("#run .figure").first
+        plot.scroll_into_view_if_needed()
+        area = plot.locator(".nsewdrag").bounding_box()
+        page.mouse.move(area["x"] + 50, area["y"] + 30)
+        page.mouse.down()
+        page.mouse.move(area["x"] + 250, area["y"] + 150, steps=3)
+        page.mouse.up()
+        page.wait_for_function(
+            "() => !document.querySelector('#run .figure').layout.yaxis.autorange"
+        )
+        zoom = plot.evaluate("plot => plot.layout.yaxis.range")
+        points = plotted(page, "run", plotted(page, "run") + 1)
+        assert plot.evaluate("plot => plot.layout.yaxis.range") == zoom
 
         page.reload()
         tab(page, "Train")

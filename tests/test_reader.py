@@ -123,6 +123,7 @@ LAYOUTS = {
     "json": lambda poems: json.dumps(
         [{"title": t, "x": couplets(p).split()} for t, p in poems], ensure_ascii=False
     ),
+    "fenced json": lambda poems: f"```json\n{json.dumps([punctuate(p) for _, p in poems])}\n```",
     "json lines": each(lambda n, t, p: json.dumps({"title": t, "lines": p})),
     "json lists": lambda poems: json.dumps([p for _, p in poems], ensure_ascii=False),
     "json strings": lambda poems: json.dumps(
@@ -246,6 +247,10 @@ def test_four_character_and_long_verse_are_kept():
         ("关关雎鸠", "在河之洲", "窈窕淑女", "君子好逑"),
         tuple(long),
     ]
+
+
+def test_irregular_old_style_verse_is_not_taken_for_prose():
+    assert len(lines_of("前不见古人，后不见来者。念天地之悠悠，独怆然而涕下。")[0]) == 4
 
 
 def test_near_duplicates_go_but_a_shared_line_stays():

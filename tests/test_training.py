@@ -142,6 +142,9 @@ def test_a_run_that_blows_up_says_so_and_keeps_usable_weights(starter, tmp_path)
         model.runs[-1].ending == "diverged" and "lower learning rate" in model.runs[-1].verdict.en
     )
     assert math.isfinite(model.loss([starter[0].lines]))
+    before = (tmp_path / "m").read_bytes()
+    poetry_core.train(starter, arch="rnn", steps=50, learning_rate=1e9, out=tmp_path / "m")
+    assert (tmp_path / "m").read_bytes() == before
 
 
 def test_a_killed_run_goes_on_from_its_checkpoint(starter, tmp_path):

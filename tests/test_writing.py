@@ -42,7 +42,9 @@ def noise_poems(shipped, request, count=6):
         compile_request(request),
         replace(shipped, network=Noise(shipped.vocabulary.size)),
     )
-    return rules, sample(model, rules, request, count, torch.Generator().manual_seed(0), Steering())
+    return rules, sample(
+        model, rules, request, count, torch.Generator().manual_seed(0), Steering()
+    ).texts
 
 
 @settings(max_examples=250)

@@ -69,11 +69,11 @@ def _run(
     finally:
         signal.signal(signal.SIGINT, before)
     if run.ending == "diverged":
-        raise InputError(f"{run.verdict} They are in {out}.", "")
+        raise InputError(str(run.verdict), "")
     if run.verdict:
         tell(run.verdict)
     if run.ending == "stopped":
-        tell(f"Stopped. The best weights so far are in {out}; add --resume to go on.")
+        tell(f"Stopped. Add --resume to go on from {out}.")
         raise KeyboardInterrupt
     return training
 

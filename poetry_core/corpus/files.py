@@ -55,6 +55,19 @@ def _is_clutter(name: str) -> bool:
     return hidden or parts[-3:-1] in (("全唐诗", "error"), ("quantangshi", "error"))
 
 
+class _Gzip(gzip.GzipFile):
+    """tarfile reads its own headers at whatever size they claim, so the stream must say no."""
+
+    def __init__(self, data: bytes, limits: Limits) -> None:
+        super().__init__(fileobj=io.BytesIO(data))
+        self.most = limits.unpacked_bytes + 2048 * limits.files + limits.file_bytes
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() + (size or 0) > self.most:
+            raise LimitError("The archive unpacks to over the limit.", "压缩包解压后超过上限。")
+        return super().read(size)
+
+
 class Unpacker:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -117,7 +130,7 @@ class Unpacker:
             if is_zip:
                 yield from self._unzip(name, data, depth)
             else:
-                stream = gzip.GzipFile(fileobj=io.BytesIO(data)) if is_gzip else io.BytesIO(data)
+                stream = _Gzip(data, self.limits) if is_gzip else io.BytesIO(data)
                 yield from self._untar(name, stream, depth)  # type: ignore[arg-type]
         except LimitError:
             raise

@@ -54,6 +54,7 @@ _NUMBER = re.compile(
 )
 _RULE = re.compile(r"[-=_*~#+—―─━═·•※☆★◆◇●.\s]+|<\|?\w+\|?>")
 _MARKUP = re.compile(r"^(?:>\s*|[-*+•]\s+)+|\\$")
+_WIDE_GAP = re.compile(r"(\s{3})\s+")
 _STOP = re.compile(f"[{STOPS}]")
 _HAS_HAN = re.compile(f"[{HAN}]")
 _BRACKETED_TITLE = re.compile(r"([^，。]{0,12}?)[《〈【](.+)[》〉】]([^，。]{0,16})")
@@ -182,7 +183,7 @@ def classify(place: int, raw: str) -> Line:
         return Line(place, Kind.VERSE, text, read_verse(text))
     if _RULE.fullmatch(text):
         return Line(place, Kind.RULE)
-    text = closed_up(_MARKUP.sub("", text))
+    text = closed_up(_MARKUP.sub("", _WIDE_GAP.sub(r"\1", text)))
     marked = text.startswith("#") or bool(re.fullmatch(r"\*\*[^，。]+\*\*", text))
     text = text.lstrip("#").strip().removeprefix("**").removesuffix("**").strip()
     text = re.sub(r"^\*([^*]+)\*$", r"\1", text)

@@ -6,7 +6,7 @@ blank lines, and each run is then kept, split into a poem a line, or joined with
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from poetry_core.corpus.headings import (
     Kind,
@@ -70,7 +70,11 @@ def _bare_headings(lines: Sequence[Line]) -> int:
 
 def _is_wrapped_verse(lines: Sequence[Line]) -> bool:
     """Whether the first line, though bare, is the start of verse that was wrapped."""
-    verses = _joined(lines[:40], "")[:4]
+    enough = next(
+        (n for n, size in enumerate(accumulate(len(line.text) for line in lines), 1) if size > 33),
+        40,
+    )
+    verses = _joined(lines[:enough], "")[:4]
     return len(verses) > 1 and bool(metre(verses))
 
 

@@ -66,7 +66,7 @@ class _Reader:
     def _add_entry(self, name: str, entry: Entry) -> None:
         verse = read_verse(entry.text)
         flaw = Flaw.PROSE if entry.is_note else verse.flaw
-        if flaw and not (self.keep_all and flaw is not Flaw.PROSE):
+        if flaw and not (self.keep_all and verse.lines and not entry.is_note):
             excerpt = " ".join(entry.text[:40].split())
             self.corpus.left_out.append(LeftOut(name, entry.place, flaw.value, excerpt))
             return

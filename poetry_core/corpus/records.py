@@ -269,8 +269,9 @@ def _lists_poems(key: str, items: list[Any], is_record: bool) -> bool:
     return bool(texts) and all(map(_is_whole_poem, texts))
 
 
-_JSON_START = re.compile(r'\s*(?:\{\s*["\'}]|\[\s*(?:[{\["\'\]]|$))')
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_FILLER = r"(?:[\s,]|```.*|//.*)*+"  # JSON pasted from a chat has fences, and some has comments
+_JSON_START = re.compile(_FILLER + r'(?:\{\s*["\'}]|\[\s*(?:[{\["\'\]]|$))')
+_BETWEEN_VALUES = re.compile(_FILLER)
 
 
 def read_json(text: str, field: str) -> Parsed | None:

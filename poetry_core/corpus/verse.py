@@ -39,7 +39,9 @@ _MARKS = re.compile(
 )
 _BREAKS = re.compile(r"<br\s*/?>|\\r\\n|\\n|&nbsp;|_x000D_")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
-_NOTE_CONTENT = re.compile(f"[一二三四五六七八九十]+|注.*|.*(?:一作|通).+|.*[^{HAN}].*|.{{8,}}|")
+_NOTE_CONTENT = re.compile(
+    f"(?s).{{8,}}|[一二三四五六七八九十]+|注.*|.*(?:一作|通).+|.*[^{HAN}].*|"
+)
 _QUOTES = re.compile("[\"'`“”‘’「」『』《》〈〉﹁﹂﹃﹄]")
 _GAP = r"\s,.?!;:。、|/\\·—―~"
 _PIECE = re.compile(f"([^{_GAP}]+)([{_GAP}]*)")
@@ -47,7 +49,7 @@ _SPREAD = re.compile(rf"(?<![{HAN}])[{HAN}](?: [{HAN}](?![{HAN}])){{2,}}")
 _NOT_HAN = re.compile(f"[^{HAN}]")
 _ANY_HAN = re.compile(f"[{HAN}]")
 _ELLIPSIS = re.compile(r"\.{3,}")
-_TOUCHING_QUERY = re.compile(r"(?:^|[,.;:。、?\n])\s*\?|\?[,.;:。、]")
+_TOUCHING_QUERY = re.compile(r"(?:^|[,.;:。、?\n])\s{0,4}\?|\?[,.;:。、]")
 _FOOTNOTE_DIGITS = re.compile(r"[0-9*]+")
 _WIDE = dict(zip(",.?!;:。、", "，。？！；，。、", strict=True))
 _MODERN = re.compile(
@@ -79,6 +81,8 @@ def is_prose(lines: Sequence[str]) -> bool:
         return True
     if len(_MODERN.findall(text)) > (max(0.03 * len(text), 1) if len(text) > 24 else 0):
         return True
+    if len(text) < 30 or 2 * count >= len(lines) > 3:
+        return False
     particles = _PARTICLES.findall(text)
     return "兮" not in text and len(particles) > 0.1 * len(text) and len(set(particles)) > 2
 

@@ -95,7 +95,10 @@ def _require(condition: object, cause: str) -> None:
 
 def _network(config: NetworkConfig, size: int, weights: dict[str, Tensor]) -> LanguageModel:
     network: LanguageModel
-    _require(all(value.isfinite().all() for value in weights.values()), "a weight is not a number")
+    _require(
+        all(not w.is_floating_point() or (w.abs() <= _HALF_LIMIT).all() for w in weights.values()),
+        "a weight is not a number",
+    )
     if config.arch == "ngram":
         keys, counts = weights["trigrams"].long(), weights["counts"].int()
         _require(weights["embedding"].shape == (size, config.embedding), "its sizes do not match")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-from poetry_core.corpus.poem import Shape, shape_of
+from poetry_core.corpus.poem import Poem, Shape, shape_of
 from poetry_core.paths import DATA
 
 
@@ -49,3 +49,8 @@ def find_tune(name: str) -> Tune | None:
     return tunes().get(name) or next(
         (tune for tune in tunes().values() if name in tune.aliases), None
     )
+
+
+def is_held_out(poem: Poem) -> bool:
+    """One ci in five is kept out of the learning, to check the patterns on."""
+    return poem.lot % 5 == 0

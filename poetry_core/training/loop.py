@@ -93,6 +93,7 @@ class Training:
                 recipe, arch=base.config.arch, preset="textbook" if base.config.plain else "fast"
             )
         self._out, self._stopped = out, stopped or threading.Event()
+        self._out_existed = bool(out and out.exists() and out.stat().st_size)
         device = device or best_device()
         torch.manual_seed(recipe.seed)
         self._data = data = Data(poems, base.vocabulary if base else None, held_out)
@@ -204,10 +205,16 @@ class Training:
                 self._kept = {
                     name: value.clone() for name, value in model.network.state_dict().items()
                 }
-                if self._out and point.progress < 1:
-                    save_model(model, self._out)
-            self._look_seconds = self.seconds - began
+                if point.progress < 1:
+                    self._save(only_if_new=not point.step)
+            # The least so far, so that one slow look on a busy machine does not scare off the rest.
+            self._look_seconds = min(self._look_seconds or math.inf, self.seconds - began)
         return point
+
+    def _save(self, only_if_new: bool) -> None:
+        """Untrained weights never take the place of a file that was there before the run."""
+        if self._out and not (only_if_new and self._out_existed):
+            save_model(self.model, self._out)
 
     def _film(self) -> None:
         model, taken = self.model, len(self.model.frame_steps)
@@ -227,60 +234,58 @@ class Training:
         ]
         return len(worse) >= _PATIENCE
 
-    def __iter__(self) -> Iterator[Point]:
-        run, timed = self.run, math.isfinite(self.plan.seconds)
+    def _is_time_to_look(self, last: Point) -> bool:
+        """Often enough to catch the best moment, and never for a large share of a timed run."""
+        cost, progress = self._look_seconds, self.progress
+        if progress > 0.97 or self.plan.seconds - self.seconds < 12 * cost:
+            return False  # the last look is near
+        patience = 16 if self._epochs < 1 else 4  # only a second pass can overfit
+        if math.isfinite(self.plan.seconds) and self.seconds - last.seconds < patience * cost:
+            return False
+        passes = self._epochs - last.epochs
+        return progress - last.progress >= 1 / _LOOKS or passes >= max(0.5, 0.25 * last.epochs)
+
+    def _ending(self, progress: float, stopped: bool) -> str:
+        if progress >= 1:
+            return "finished"
+        return "stopped" if stopped else "overfitted" if self._has_overfitted() else ""
+
+    def _points(self) -> Iterator[Point]:
+        run, hopeless = self.run, 3 * math.log(self.model.vocabulary.size) + 10
         self._film()
-        yield self._record([], 0, look=True)
+        point = last_look = self._record([], 0, look=True)
+        yield point
         steps: list[Step] = []
-        since = looked = self.seconds
-        last_point = last_look = self.progress
-        hopeless = 3 * math.log(self.model.vocabulary.size) + 10
-        while not run.ending:
-            if not steps:
-                self.model.network.train()
-            step = next(self._steps, None)
-            if step is None:
-                run.ending = "finished"
-                break
+        since = self.seconds
+        self.model.network.train()
+        for step in self._steps:
             if not step.loss < hopeless or not math.isfinite(step.gradient_norm):
                 run.ending = "diverged"
-                break
+                return
             steps.append(step)
             self._step += 1
             self._epochs += step.epochs
             self._film()
-            progress = self.progress
-            last = self._stopped.is_set() or progress >= 1
-            # Looking must stay a small share of a timed run, except while it may be overfitting.
-            affordable = (
-                not timed
-                or self.seconds - looked > (16 if self._epochs < 1 else 4) * self._look_seconds
-            )
-            nearly_over = (
-                progress > 0.97 or self.plan.seconds - self.seconds < 12 * self._look_seconds
-            )
-            look = last or (progress - last_look >= 1 / _LOOKS and affordable and not nearly_over)
-            if look or progress - last_point >= 1 / _POINTS:
+            progress, stopped = self.progress, self._stopped.is_set()
+            look = stopped or progress >= 1 or self._is_time_to_look(last_look)
+            if look or progress - point.progress >= 1 / _POINTS:
                 point = self._record(steps, since, look)
-                if look:
-                    last_look, looked = progress, self.seconds
-                if not run.ending:
-                    run.ending = (
-                        "finished"
-                        if progress >= 1
-                        else "stopped"
-                        if last
-                        else "overfitted"
-                        if self._has_overfitted()
-                        else ""
-                    )
+                last_look = point if look else last_look
+                run.ending = run.ending or self._ending(progress, stopped)
                 yield point
-                steps, since, last_point = [], self.seconds, progress
+                if run.ending:
+                    return
+                steps, since = [], self.seconds
+                self.model.network.train()
+        run.ending = "finished"  # an n-gram model takes no steps
+
+    def __iter__(self) -> Iterator[Point]:
+        yield from self._points()
         if self._kept:
             self.model.network.load_state_dict(self._kept)
         self.model.network.cpu().eval()
-        if self._out:
-            save_model(self.model, self._out)
+        learned = self.plan.config.arch == "ngram" or bool(self.run.kept and self.run.kept.step)
+        self._save(only_if_new=not learned and self.run.ending in ("diverged", "stopped"))
 
     def finish(self) -> Model:
         for _ in self:

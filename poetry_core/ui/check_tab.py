@@ -154,4 +154,4 @@ def build(page: Page) -> None:
     on([desk.expand], _first_sight, {"bench": bench} | controls, [bench, desk])
     on([tries.select], _example, {"book": rhymes}, [bench, desk, text, form])
     on([desk.select], _click, {"bench": bench, "model": page.model}, [bench, desk])
-    on([character.input, found.expand], _look_up, {"text": character}, [found])
+    on([character.change, found.expand], _look_up, {"text": character}, [found])

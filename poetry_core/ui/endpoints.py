@@ -103,11 +103,9 @@ def _download(request: HttpRequest) -> Response:
     try:
         if kind == "model":
             content, suffix = workspace.model_path(reference).read_bytes(), ".safetensors"
-        elif kind == "corpus" and reference.startswith(OWN):
-            content, suffix = (
-                "".join(as_json(poem) + "\n" for poem in workspace.poems(reference)).encode(),
-                ".jsonl",
-            )
+        elif kind in ("txt", "jsonl") and reference.startswith(OWN):
+            rows = map(as_json if kind == "jsonl" else str, workspace.poems(reference))
+            content, suffix = "".join(row + "\n" for row in rows).encode(), f".{kind}"
         elif kind in ("word2vec", "projector"):
             source, _, reference = reference.partition("/")
             space = vectors.space(workspace, source, reference)

@@ -36,8 +36,9 @@ def _own_buttons(reference: str) -> Html:
     return tag(
         "div.chips",
         button(
-            Text("Download the cleaned poems", "下载清理后的诗"), "download", f"corpus/{reference}"
+            Text("Download the cleaned poems", "下载清理后的诗"), "download", f"txt/{reference}"
         ),
+        button(Text("…with titles, as JSON", "……带题目（JSON）"), "download", f"jsonl/{reference}"),
         button(Text("Delete this corpus", "删除这个诗集"), "delete", reference, data_confirm="yes"),
     )
 

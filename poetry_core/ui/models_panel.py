@@ -10,7 +10,7 @@ from poetry_core.text import InputError, Text
 from poetry_core.ui.markup import Html, button, hint, html, t, table, tag
 from poetry_core.ui.menus import all_models, keep, own_models
 from poetry_core.ui.run_view import saved_runs
-from poetry_core.ui.view import Click, Page, Parts, on, parts, view
+from poetry_core.ui.view import Click, Page, Parts, notice, on, parts, view
 from poetry_core.workspace.workspace import DEFAULT_MODEL, OWN, Workspace
 
 
@@ -102,13 +102,19 @@ def build(
         overlay = view("comparison")
 
     def refreshed(workspace: Workspace, model: str) -> tuple[Any, ...]:
+        menu = all_models(workspace)
+        compared = [name for _, name in own_models(workspace)[:4] or all_models()[1:]]
+        try:
+            curves = _compare(workspace, compared)
+        except (
+            InputError
+        ) as error:  # a damaged file must still be listed, so that it can be deleted
+            curves = parts(notice(error.text))
         return (
             listing(workspace),
-            keep(all_models(workspace), model, DEFAULT_MODEL),
-            gr.update(
-                choices=all_models(workspace),
-                value=[name for _, name in own_models(workspace)[:4] or all_models()[1:]],
-            ),
+            keep(menu, model, DEFAULT_MODEL),
+            gr.update(choices=menu, value=compared),
+            curves,
         )
 
     def click(
@@ -129,7 +135,7 @@ def build(
     def add(workspace: Workspace, file: str | None) -> Any:
         return refreshed(workspace, workspace.add_model(Path(file))) if file else gr.skip()
 
-    shown = [shelf, page.model, chosen]
+    shown = [shelf, page.model, chosen, overlay]
     on([shelf.expand], refreshed, {"model": page.model}, shown)
     on(
         [shelf.select],
@@ -138,5 +144,5 @@ def build(
         [*shown, timer],
     )
     on([upload.upload], add, {"file": upload}, shown, at_once=1)
-    on([chosen.change, overlay.expand], _compare, {"chosen": chosen}, [overlay])
+    on([chosen.input], _compare, {"chosen": chosen}, [overlay])
     return shelf, chosen

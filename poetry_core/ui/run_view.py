@@ -168,7 +168,7 @@ def live_runs(jobs: list[Job], ahead: int) -> Parts:
     name = f"{id(jobs)}"
     slope = (
         gradient_figure(name + job.name, job.run)
-        if job.run and job.run.recipe["arch"] != "ngram"
+        if job.run and job.run.recipe.get("arch") != "ngram"
         else None
     )
     return parts(

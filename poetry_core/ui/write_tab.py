@@ -6,7 +6,6 @@ from typing import Any
 import gradio as gr
 
 from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem, couplet_stops
-from poetry_core.corpus.script import typed
 from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.tunes import tunes
 from poetry_core.text import Text
@@ -137,25 +136,17 @@ def _click(workspace: Workspace, click: Click, bench: Bench, model: str) -> tupl
     return _show(bench, workspace)
 
 
-def _scrub(workspace: Workspace, model: str, rank: float) -> str:
-    return ["", *workspace.model(model).openings][
-        min(whole(rank), len(workspace.model(model).openings))
-    ]
-
-
-def _follow(workspace: Workspace, model: str, start: str) -> int:
-    first = typed(start[:20])[:1]
-    return workspace.model(model).openings.find(first) + 1 if first else 0
-
-
-def _fit_model(workspace: Workspace, model: str, start: str) -> tuple[Any, Any]:
+def _fit_model(workspace: Workspace, model: str) -> tuple[Any, Any, str]:
     chosen = workspace.model(model)
     manners = [
         (t(*_MANNERS[name]) if name in _MANNERS else name, name)
         for name in ("", *chosen.config.manners)
     ]
-    slider = gr.update(maximum=max(len(chosen.openings), 1), value=_follow(workspace, model, start))
-    return slider, gr.update(choices=manners, value="")
+    return (
+        gr.update(maximum=max(len(chosen.openings), 1)),
+        gr.update(choices=manners, value=""),
+        chosen.openings,
+    )
 
 
 def build(page: Page) -> None:
@@ -293,11 +284,17 @@ def build(page: Page) -> None:
     )
     on([desk.select], _click, {"bench": bench} | model, shown)
     on([script.input], rescript, {"bench": bench, "chosen": script}, shown)
-    on([rank.input], _scrub, model | {"rank": rank}, [w["start"]])
-    on([w["start"].input], _follow, model | {"start": w["start"]}, [rank])
-    on(
-        [page.blocks.load, page.model.change],
-        _fit_model,
-        model | {"start": w["start"]},
-        [rank, w["manner"]],
+    # The slider and the box keep in step in the browser, where dragging has no round trip.
+    openings = gr.Textbox(visible=False)
+    on([page.blocks.load, page.model.change], _fit_model, model, [rank, w["manner"], openings])
+    scrub = "(rank, openings) => [...openings][rank - 1] ?? ''"
+    follow = "(start, openings) => [...openings].indexOf([...start.trim()][0]) + 1"
+    rank.input(None, [rank, openings], w["start"], js=scrub, api_visibility="private")
+    gr.on(
+        [w["start"].change, openings.change],
+        None,
+        [w["start"], openings],
+        rank,
+        js=follow,
+        api_visibility="private",
     )

@@ -21,6 +21,7 @@ from poetry_core.text import InputError, Text, require_range
 from poetry_core.training.loop import best_device, power_of, recipe_to_resume
 from poetry_core.training.recipe import DEFAULT_SECONDS, Plan, Recipe, make_plan, require_enough
 from poetry_core.workspace.quotas import ALL_WAITING_RUNS, OWNER
+from poetry_core.workspace.shelf import promised
 from poetry_core.workspace.workspace import OWN, Workspace
 
 THREADS = min(max((os.cpu_count() or 2) - 1, 1), 4)  # a core is left for the app
@@ -166,10 +167,12 @@ class Trainer:
             size += 2 * parameters + counted + 2**21
             recipes.append(recipe)
         with self._lock:
+            self._require_a_place(workspace, len(runs))
             workspace.make_room(size)
             jobs: list[Job] = []
             for (name, _), recipe in zip(runs, recipes, strict=True):
-                name, out = workspace.models.fresh(name, frozenset(job.out for job in jobs))
+                name, out = workspace.models.fresh(name)
+                promised.add(out)
                 jobs.append(Job(name, out, self._order(workspace, corpus, recipe, base, out)))
             self._enqueue(workspace, jobs)
 
@@ -202,6 +205,7 @@ class Trainer:
             return
         order = self._order(workspace, corpus, recipe, OWN + name, path) | {"resume": True}
         with self._lock:
+            self._require_a_place(workspace, 1)
             self._enqueue(workspace, [Job(name, path, order)])
 
     @staticmethod
@@ -221,17 +225,19 @@ class Trainer:
             in os.environ,  # its GPU is lent by the call, never to a process
         }
 
-    def _enqueue(self, workspace: Workspace, jobs: list[Job]) -> None:
+    def _require_a_place(self, workspace: Workspace, count: int) -> None:
         if any(job.state != "ended" for job in self.jobs(workspace)):
             raise InputError(
                 "You already have a run going. Stop it, or wait for it to end.",
                 "你已有训练在进行，请先停止或等它结束。",
             )
-        if len(self._queue) + len(jobs) > ALL_WAITING_RUNS:
+        if len(self._queue) + count > ALL_WAITING_RUNS:
             raise InputError(
                 "The training queue is full. Try again in a few minutes.",
                 "训练队列已满，请过几分钟再试。",
             )
+
+    def _enqueue(self, workspace: Workspace, jobs: list[Job]) -> None:
         self._latest.pop(workspace.root, None)
         self._latest[workspace.root] = jobs
         if len(self._latest) > _REMEMBERED:
@@ -246,13 +252,17 @@ class Trainer:
             for job in self.jobs(workspace):
                 job.stop()
                 if job.state == "waiting":
-                    job.state = "ended"
-                    self._queue.remove(job)
+                    self._end(job)
         deadline = time.monotonic() + wait
         while time.monotonic() < deadline and any(
             job.state != "ended" for job in self.jobs(workspace)
         ):
             time.sleep(0.02)
+
+    def _end(self, job: Job) -> None:
+        job.state, job.process = "ended", None
+        self._queue.remove(job)
+        promised.discard(job.out)
 
     def _serve(self) -> None:
         while True:
@@ -265,8 +275,7 @@ class Trainer:
             except (OSError, ValueError) as error:
                 job.error = Text(f"Training could not run ({error}).", f"训练无法运行（{error}）。")
             with self._lock:
-                job.state, job.process = "ended", None
-                self._queue.remove(job)
+                self._end(job)
 
     def _run(self, job: Job) -> None:
         # The package need not be installed: a Space runs it from its folder.

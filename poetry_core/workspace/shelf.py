@@ -14,6 +14,9 @@ _UNSAFE = re.compile(
 )
 
 
+promised: set[Path] = set()  # files that queued runs will write
+
+
 def clean_name(name: str | None) -> str:
     printable = "".join(c for c in name or "" if unicodedata.category(c)[0] != "C")
     return " ".join(unicodedata.normalize("NFC", printable).split())[:LONGEST_NAME].strip()
@@ -46,7 +49,7 @@ class Shelf:
             f"你的工作区里没有“{name[:60]}”。",
         )
 
-    def fresh(self, name: str, taken: frozenset[Path] = frozenset()) -> tuple[str, Path]:
+    def fresh(self, name: str) -> tuple[str, Path]:
         """The name, numbered if need be so that nothing is overwritten, and its path."""
         name = clean_name(name)
         if not name:
@@ -56,5 +59,5 @@ class Shelf:
         return next(
             (free, path)
             for free in names
-            if not (path := self._path(free)).exists() and path not in taken
+            if not (path := self._path(free)).exists() and path not in promised
         )

@@ -70,7 +70,7 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     if hasattr(os, "nice"):
-        os.nice(10)  # the app's clicks come first
+        os.nice(4)  # the app's clicks come first
     order = json.loads(sys.stdin.buffer.readline())
     stopped, saving = threading.Event(), threading.Event()
 

@@ -2,12 +2,14 @@
 
 from itertools import pairwise
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from poetry_core.models.batch import make_batch
 from poetry_core.models.model import Model
-from poetry_core.prosody.forms import Form
+from poetry_core.writing.rulebook import Rulebook
+from poetry_core.writing.sampling import Candidates
 from poetry_core.writing.topic import closeness
 
 # Likelihood alone picks clichés (不知何处…). So a character is credited for being likelier here than
@@ -22,19 +24,24 @@ _DOUBLING = 0.12
 _ECHO = 2.5
 
 
-def merits(model: Model, form: Form, texts: list[str], topic: str) -> Tensor:
+def merits(model: Model, rules: Rulebook, candidates: Candidates, topic: str) -> Tensor:
     """[candidates]: higher is better."""
-    batch = make_batch([form.split(text) for text in texts], model.vocabulary)
-    tokens, logprobs = batch.tokens, model.logprobs(batch)
+    form, logprobs = rules.form, candidates.logprobs
+    batch = make_batch([form.split(text) for text in candidates.texts], model.vocabulary)
+    tokens = batch.tokens
+    if max(rules.fixed, default=-1) >= len(rules.fixed):
+        # Characters were fixed ahead. Read again, untold, to see whether they come naturally.
+        logprobs = model.logprobs(batch)
     commonness = ((model.counts + 0.5) / model.counts.sum()).log()[tokens].clamp(min=-9)
     fluency = (
         logprobs.clamp(max=_CERTAIN)
         - _RARITY * commonness
         + _JOLT_WEIGHT * (logprobs - _JOLT).clamp(max=0)
     )
-    merit = fluency.mean(1) - _DOUBLING * ((tokens[:, 1:] == tokens[:, :-1]).sum(1) - 1).clamp(
-        min=0
-    )
+    doubled = tokens[:, 1:] == tokens[:, :-1]
+    keyword = torch.isin(tokens[:, 1:], torch.from_numpy(model.vocabulary.encode(topic)))
+    excess = (doubled.sum(1) - 1).clamp(min=0) + 3 * (doubled & keyword).sum(1)
+    merit = fluency.mean(1) - _DOUBLING * excess
     vectors = F.normalize(model.network.vectors()[tokens], dim=2)  # [candidates, length, embedding]
     half = tokens.shape[1] // 2
     merit += (

@@ -50,6 +50,12 @@ def draw(logits: Tensor, request: Request, random: torch.Generator) -> Tensor:
 class Steering(NamedTuple):
     topic: str = ""  # characters that the model knows
     manner: int = 0
+    subjects: tuple[str, ...] = ()  # in place of a topic: one for each candidate
+
+
+class Candidates(NamedTuple):
+    texts: list[str]
+    logprobs: Tensor  # [candidates, length]: the model's own, before the rules; 0 where fixed
 
 
 def blank_batch(model: Model, mask: Mask, steering: Steering) -> Batch:
@@ -58,9 +64,10 @@ def blank_batch(model: Model, mask: Mask, steering: Steering) -> Batch:
     places = torch.from_numpy(layout(mask.rules.form.shape)).long().expand(poems, -1, -1)
     if not model.config.guided:
         return Batch(mask.tokens, places)
-    topic = (
-        torch.from_numpy(model.vocabulary.encode(steering.topic or " ")).long().expand(poems, -1)
-    )
+    topics = steering.subjects or [steering.topic] * poems
+    width = max(*map(len, topics), 1)
+    characters = model.vocabulary.encode("".join(topic.ljust(width) for topic in topics))
+    topic = torch.from_numpy(characters).long().view(poems, width)
     manner = torch.full((poems,), steering.manner)
     return Batch(
         mask.tokens,
@@ -122,14 +129,15 @@ def sample(
     random: torch.Generator,
     steering: Steering,
     skip: int = 0,
-) -> list[str]:
-    """The texts of `poems` candidates. Greedy writing would make them all alike, so there the
+) -> Candidates:
+    """Draw `poems` candidates. Greedy writing would make them all alike, so there the
     k-th candidate opens with the k-th best character, counting from `skip`."""
     mask = Mask(rules, model.vocabulary, poems)
     batch = blank_batch(model, mask, steering)
     pull = None
     if steering.topic and not model.config.guided:
         pull = _TOPIC_PULL * (closeness(model, steering.topic).amax(0) - 0.3).clamp(0, 0.45)
+    logprobs = torch.zeros(mask.tokens.shape)
     state, read, fan_out = None, 0, request.temperature < _COLDEST
 
     def again(logits: Tensor) -> Tensor:
@@ -145,7 +153,8 @@ def sample(
                 mask.advance(position)
                 continue
             logits, state = model.network(batch, slice(read, position + 1), state)
-            read, logits = position + 1, logits[:, -1]
+            read, logits = position + 1, logits[:, -1].log_softmax(1)
+            believed = logits
             logits = torch.where(
                 mask.allowed(position), logits if pull is None else logits + pull, -torch.inf
             )
@@ -157,4 +166,5 @@ def sample(
             if rules.tidy and position == free[-1] and size >= SHORTEST:
                 _avoid_copies(model, mask, logits, chosen, position, line, again)
             mask.advance(position, chosen)
-    return _texts(model, rules, mask.tokens)
+            logprobs[:, position] = believed.gather(1, chosen[:, None])[:, 0]
+    return Candidates(_texts(model, rules, mask.tokens), logprobs)

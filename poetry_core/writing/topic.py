@@ -14,6 +14,12 @@ from poetry_core.paths import DATA
 from poetry_core.text import InputError
 
 _MOST_CHARACTERS = 6
+_SUBJECTS = (
+    "春日 春晚 春雨 早春 春思 春游 初夏 夏夜 秋夜 秋思 秋江 秋雨 秋晚 早秋 冬夜 岁暮 雪 夜雨 月夜 晓行 晚望 晚归 夜泊 舟中"
+    " 江上 江行 江村 湖上 西湖 溪上 山中 山行 山居 山寺 村居 田家 幽居 小园 池上 登楼 道中 旅夜 客中 思归 送别 江上送客"
+    " 寄远 怀旧 忆友 访隐者 赠僧 渔父 牧童 宫词 闺怨 塞上 从军 怀古 金陵 洞庭 梅花 落花 杨柳 竹 松 菊 荷 海棠 桃花 闻雁"
+    " 闻笛 燕 鹤 饮酒 夜坐 午睡 病起 听琴 采莲 寒食 九日"
+).split()
 _EMPTY = set("的了是在我你他她它们这那个和与很也都就把被吗呢吧啊首诗写些着儿子")
 
 
@@ -43,6 +49,11 @@ def topic_characters(topic: str, model: Model) -> str:
             f"主题“{topic[:30]}”里没有这个模型认识的关键词，可以试试“秋月”“送别”。",
         )
     return known[:_MOST_CHARACTERS]
+
+
+def random_subjects(count: int, random: torch.Generator) -> tuple[str, ...]:
+    """A poem that has been given a subject holds together better than one left to wander."""
+    return tuple(_SUBJECTS[n] for n in torch.randint(len(_SUBJECTS), (count,), generator=random))
 
 
 def closeness(model: Model, characters: str) -> Tensor:

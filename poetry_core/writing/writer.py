@@ -17,7 +17,7 @@ from poetry_core.writing.ranking import merits, pick
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import Steering, sample
-from poetry_core.writing.topic import topic_characters
+from poetry_core.writing.topic import random_subjects, topic_characters
 
 _ROUND = 4  # poems chosen from one batch of candidates
 _ROUND_CHARACTERS = 1600  # in a batch; long forms get fewer candidates, so that a click stays quick
@@ -159,15 +159,15 @@ def write(model: Model, request: Request) -> list[Written]:
     )
     chosen: list[tuple[str, list[Text]]] = []
     while (wanted := min(request.n - len(chosen), _ROUND if ranked else _UNRANKED_ROUND)) > 0:
-        texts = sample(
-            model, rules, request, candidates if ranked else wanted, random, steering, len(chosen)
-        )
+        count = candidates if ranked else wanted
+        if ranked and model.config.guided and not (steering.topic or rules.fixed):
+            steering = steering._replace(subjects=random_subjects(count, random))
+        drawn = sample(model, rules, request, count, random, steering, len(chosen))
+        texts, order = drawn.texts, list(range(wanted))
         flaws = [_shortfalls(model, request, rules, text) for text in texts]
-        order = list(range(wanted))
         if ranked:
-            merit = merits(model, rules.form, texts, steering.topic) - 100 * torch.tensor(
-                [len(found) for found in flaws]
-            )
+            merit = merits(model, rules, drawn, steering.topic)
+            merit -= 100 * torch.tensor([len(found) for found in flaws])
             order = pick(texts, merit.tolist(), wanted, [text for text, _ in chosen[-200:]])
         chosen += [(texts[index], flaws[index]) for index in order]
 

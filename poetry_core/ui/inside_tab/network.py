@@ -177,5 +177,5 @@ def build(page: Page) -> None:
     tries = examples("network-examples", [SHIPPED[name] for name in _EXAMPLES])
     top, panels, step = view("unrolled"), view("states"), gr.State(2)
     controls = {"model": page.model, "text": text, "layer": layer, "unit": unit, "step": step}
-    on([top.expand, text.submit, layer.input, unit.input], _show, controls, [top, panels])
+    on([top.expand, text.submit, layer.change, unit.change], _show, controls, [top, panels])
     on([top.select, tries.select], _click, controls, [top, panels, step, page.model])
