@@ -9,7 +9,7 @@ tuiqiao.saveCard = ({ lines, sounds, title }) => {
   const bandHeight = Math.max(...lines.map((line) => [...line].length), 5) * step + size;
   const canvas = document.createElement("canvas");
   const width = (canvas.width = perBand * column + 2 * margin + size);
-  const height = (canvas.height = Math.max(bands * bandHeight + 2 * margin, Math.min(width * 1.3, 1500)));
+  const height = (canvas.height = Math.max(bands * bandHeight + 2 * margin, Math.min(width * 1.25, 1900)));
   const pen = canvas.getContext("2d");
   const brush = `"Kaiti SC", KaiTi, STKaiti, ${getComputedStyle(document.querySelector(".poem")).fontFamily}`;
   const down = (text, x, y, gap) => [...text].forEach((character, n) => pen.fillText(character, x, y + n * gap));

@@ -12,6 +12,7 @@
     const [ink, rule, paper] = ["--ink", "--rule", "--paper"].map((name) => style.getPropertyValue(name).trim());
     const grid = { gridcolor: rule, linecolor: rule, showbackground: false };
     figure.layout.template = {
+      data: { heatmap: [{ textfont: { color: ink } }] },
       layout: {
         font: { color: ink, family: style.fontFamily },
         paper_bgcolor: "rgba(0,0,0,0)",

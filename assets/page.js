@@ -11,7 +11,8 @@ window.tuiqiao = {};
   };
 
   const language = stored("language") || (navigator.language.startsWith("zh") ? "zh" : "en");
-  Object.defineProperty(navigator, "language", { get: () => language }); // Gradio's labels follow it
+  const locale = language === "zh" ? "zh-CN" : "en";
+  Object.defineProperty(navigator, "language", { get: () => locale }); // Gradio's labels follow it
   document.documentElement.dataset.language = language;
   tuiqiao.say = (text) => text.split("\u241f").at(language === "zh" ? -1 : 0);
 
@@ -73,7 +74,7 @@ window.tuiqiao = {};
 
   tuiqiao.mount = (element, props, trigger, watch) => {
     applyTheme();
-    document.documentElement.lang = language;
+    document.documentElement.lang = locale;
     const root = element.firstElementChild;
     root.className = "parts";
 

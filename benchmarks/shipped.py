@@ -115,23 +115,23 @@ def antithesis(model: Model, training: list[Poem], test: list[Poem], archive: Pa
     primer = simplified(
         json.dumps(material.member(archive, "shenglvqimeng.json"), ensure_ascii=False)
     )
-    ours = Space.of(model)
+    ours, table = Space.of(model), Space.of(model, raw=True)
     fitted = Word2Vec([line for poem in training for line in poem.lines], sg=1, window=2).wv
     tokens = [token for token in ours.tokens if token in fitted]
     pairs = {
         pair for pair in re.findall(r"(?<!\w)(\w)对(\w)(?!\w)", primer) if set(pair) <= set(tokens)
     }
     pairs |= {pair[::-1] for pair in pairs}
-    recalls = [
-        np.mean([b in dict(space.neighbours(a)) for a, b in pairs])
-        for space in (
-            Space(tokens, vectors, [])
-            for vectors in (ours.vectors[ours.rows(tokens)], fitted[tokens])
-        )
-    ]
-    print(
-        f"recall@10 on {len(pairs)} pairs: ours {recalls[0]:.3f}, skip-gram {recalls[1]:.3f}, {recalls[0] / recalls[1]:.2f}x"
-    )
+    counts = [ours.counts[row] for row in ours.rows(tokens)]
+    spaces = {
+        "ours": Space(tokens, ours.vectors[ours.rows(tokens)], counts),
+        "ours, raw table": Space(tokens, table.vectors[table.rows(tokens)], counts),
+        "skip-gram": Space(tokens, fitted[tokens], counts),
+        "skip-gram through our map": Space(tokens, fitted[tokens], counts).for_meaning(),
+    }
+    for name, space in spaces.items():
+        recall = np.mean([b in dict(space.neighbours(a)) for a, b in pairs])
+        print(f"recall@10 on {len(pairs)} pairs, {name}: {recall:.3f}")
 
 
 def later_poet(archive: Path) -> list[Poem]:

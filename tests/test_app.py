@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import poetry_core
 from poetry_core.paths import SHIPPED_MODEL
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=20_000)
 MARKUP = "<img src=x onerror=alert(1)>${1}{{2}}"
 
 
@@ -67,6 +67,7 @@ def start_training(page, starter, tmp_path):
     box(page, "train-epochs").fill("100")
     box(page, "model-name").fill(MARKUP)
     page.click("#train")
+    expect(page.locator("#run .status")).to_contain_text("Training")
     return plotted(page, "run", 1)
 
 

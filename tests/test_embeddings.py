@@ -51,6 +51,25 @@ def test_cosines_equal_numpys_on_the_exported_vectors(space, tmp_path):
         )
 
 
+def test_the_meaning_map_is_linear_and_drops_the_tone(space, shipped):
+    raw = Space.of(shipped, raw=True)
+    inputs = np.c_[raw.vectors, np.ones(len(raw.tokens))]
+    assert np.allclose(inputs @ np.linalg.lstsq(inputs, space.vectors)[0], space.vectors, atol=1e-3)
+    assert np.array_equal(
+        raw.vectors[raw.index["月"]], shipped.network.vectors()[shipped.vocabulary.id("月")]
+    )
+
+    def same_tone(vectors):
+        tones = book("pingshui").tones
+        return sum(
+            tones(near.token, True) == tones(token, True)
+            for token in raw.tokens[:100]
+            for near in vectors.neighbours(token)
+        )
+
+    assert same_tone(space) < 0.9 * same_tone(raw)
+
+
 def test_partners_and_unknown_tokens(space):
     assert "南" in [near.token for near in space.partners("北")]
     assert all(True in book("pingshui").tones(near.token) for near in space.partners("北"))

@@ -142,7 +142,7 @@ def similar(options: Namespace) -> None:
 
 def vectors(options: Namespace) -> None:
     require_writable(options.out)
-    space = space_of(open_model(options.model))
+    space = space_of(open_model(options.model), options.raw)
     with replacing(options.out) as scratch:
         scratch.write_bytes(
             space.as_projector() if options.projector else space.as_word2vec().encode()

@@ -228,4 +228,5 @@ def build_parser() -> Parser:
     ).add_argument
     add("--out", type=Path, required=True, metavar="FILE")
     add("--projector", action="store_true", help="write a zip for the Embedding Projector instead")
+    add("--raw", action="store_true", help="the model's table as it is, tones and all")
     return parser

@@ -45,15 +45,26 @@ class Space:
     maps: dict[tuple[object, ...], Floats] = field(default_factory=dict)  # slow projections
 
     @classmethod
-    def of(cls, model: "Model") -> "Space":
+    def of(cls, model: "Model", raw: bool = False) -> "Space":
         counts = model.counts[1:].numpy()
         order = np.argsort(-counts, kind="stable")
-        characters = model.vocabulary.characters
-        return cls(
-            [characters[at] for at in order],
-            model.network.vectors()[1:].numpy()[order],
-            counts[order].tolist(),
-        )
+        tokens = [model.vocabulary.characters[at] for at in order]
+        table = cls(tokens, model.network.vectors()[1:].numpy()[order], counts[order].tolist())
+        return table if raw else table.for_meaning()
+
+    def for_meaning(self) -> "Space":
+        """The same vectors through one linear map that brings meaning forward. A poet's table is
+        partly about sound, which keeps 朝 away from 暮, and its weak directions are mostly noise.
+        So each direction is scaled by its spread, and the one from 仄 to 平 is taken out."""
+        weights = np.sqrt(np.array(self.counts) + 1.0)
+        weights /= weights.sum()
+        centred = self.vectors - weights @ self.vectors
+        variances, axes = np.linalg.eigh((centred.T * weights) @ centred)
+        scaled = centred @ (axes * np.sqrt(variances.clip(min=0))) @ axes.T
+        heard = (book("pingshui").tones(token[-1], usual_only=True) for token in self.tokens)
+        tone = unit((weights * [(True in tones) - (False in tones) for tones in heard]) @ scaled)
+        vectors = scaled - np.outer(scaled @ tone, tone)
+        return Space(self.tokens, vectors.astype(np.float32), self.counts)
 
     @cached_property
     def index(self) -> dict[str, int]:

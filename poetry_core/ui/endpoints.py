@@ -109,7 +109,7 @@ def _download(request: HttpRequest) -> Response:
         elif kind in ("word2vec", "projector"):
             source, _, reference = reference.partition("/")
             space = vectors.space(workspace, source, reference)
-            reference = reference if source == "model" else source
+            reference = reference if source in vectors.OF_THE_MODEL else source
             content, suffix = (
                 (space.as_word2vec().encode(), ".txt")
                 if kind == "word2vec"

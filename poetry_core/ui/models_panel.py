@@ -101,18 +101,16 @@ def build(
         )
         overlay = view("comparison")
 
-    def refreshed(workspace: Workspace, model: str) -> tuple[Any, ...]:
+    def refreshed(workspace: Workspace, model: str = "") -> tuple[Any, ...]:
         menu = all_models(workspace)
         compared = [name for _, name in own_models(workspace)[:4] or all_models()[1:]]
-        try:
+        try:  # a damaged file must still be listed, so that it can be deleted
             curves = _compare(workspace, compared)
-        except (
-            InputError
-        ) as error:  # a damaged file must still be listed, so that it can be deleted
+        except InputError as error:
             curves = parts(notice(error.text))
         return (
             listing(workspace),
-            keep(menu, model, DEFAULT_MODEL),
+            keep(menu, model, DEFAULT_MODEL) if model else gr.update(choices=menu),
             gr.update(choices=menu, value=compared),
             curves,
         )
@@ -136,7 +134,7 @@ def build(
         return refreshed(workspace, workspace.add_model(Path(file))) if file else gr.skip()
 
     shown = [shelf, page.model, chosen, overlay]
-    on([shelf.expand], refreshed, {"model": page.model}, shown)
+    on([shelf.expand], refreshed, {}, shown)
     on(
         [shelf.select],
         click,

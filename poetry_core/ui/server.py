@@ -11,9 +11,8 @@ from poetry_core.text import InputError
 from poetry_core.workspace.quotas import OWNER, UPLOAD_SECONDS, UPLOADS_BYTES, VISITOR
 from poetry_core.workspace.workspace import Workspace, forget_old_visitors
 
+_FIRST_PAGE_SECONDS = 5
 _SWEEP_SECONDS = 20
-# Gradio scopes a stylesheet to its own container, and this rule must start from the root.
-_ONE_LANGUAGE = "[data-language=en] .zh, [data-language=zh] .en { display: none }"
 _SESSIONS = 300  # browser tabs whose desks are remembered
 
 
@@ -28,9 +27,12 @@ def sweep_uploads(folder: Path) -> None:
 
 def _keep_house(uploads: Path) -> None:
     from poetry_core.corpus.words import cut
+    from poetry_core.workspace.vectors import routes
 
     Workspace.owner().model(None)
-    cut("预热")  # so that the first topic does not wait for jieba's dictionary
+    time.sleep(_FIRST_PAGE_SECONDS)
+    cut("预热")  # loaded now, so that no click waits for jieba's dictionary or gensim's import
+    routes(Workspace.owner())
     while True:
         try:
             sweep_uploads(uploads)
@@ -58,6 +60,7 @@ def launch(
     from starlette.middleware import Middleware
 
     from poetry_core.ui.endpoints import ROUTES
+    from poetry_core.ui.head import WithHead
     from poetry_core.ui.markup import translations
     from poetry_core.ui.page import build_page
     from poetry_core.ui.theme import theme
@@ -80,9 +83,6 @@ def launch(
     )
     threading.Thread(target=_keep_house, args=(uploads,), daemon=True).start()
     blocks = build_page(Trainer()).queue(api_open=False, max_size=500)
-    scripts = "\n".join(
-        (ASSETS / name).read_text(encoding="utf-8") for name in ("page.js", "figures.js", "card.js")
-    )
     try:
         blocks.launch(
             server_name=host,
@@ -90,7 +90,6 @@ def launch(
             inbrowser=open_browser,
             theme=theme(),
             css_paths=ASSETS / "page.css",
-            head=f"<script>{scripts}</script><style>{_ONE_LANGUAGE}</style>",
             favicon_path=ASSETS / "icon.svg",
             i18n=translations(),
             max_file_size=(VISITOR if shared else OWNER).model_bytes,
@@ -99,7 +98,10 @@ def launch(
             run_history=False,
             enable_monitoring=False,
             ssr_mode=False,
-            app_kwargs={"routes": ROUTES, "middleware": [Middleware(Doorkeeper, shared=shared)]},
+            app_kwargs={
+                "routes": ROUTES,
+                "middleware": [Middleware(Doorkeeper, shared=shared), Middleware(WithHead)],
+            },
         )
     except OSError:
         raise InputError(

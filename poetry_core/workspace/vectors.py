@@ -13,6 +13,7 @@ from poetry_core.text import InputError
 from poetry_core.workspace.workspace import Workspace, space_of
 
 DEFAULT_WINDOW = 2
+OF_THE_MODEL = ("model", "table")
 _REMEMBERED = 6
 _built: dict[Path, Routes] = {}
 _lock = threading.Lock()
@@ -63,9 +64,9 @@ def build(
 
 
 def space(workspace: Workspace, source: str, model: str) -> Space:
-    """`source` is "model", or one of the built spaces."""
-    if source == "model":
-        return space_of(workspace.model(model))
+    """`source` is in OF_THE_MODEL, or is one of the built spaces."""
+    if source in OF_THE_MODEL:
+        return space_of(workspace.model(model), source == "table")
     if found := routes(workspace).spaces.get(source):
         return found
     raise InputError("Choose where the vectors come from.", "请选择向量的来源。")

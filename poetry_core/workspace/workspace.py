@@ -56,10 +56,10 @@ def _load_shipped(path: Path) -> "Model":
 
 
 @lru_cache(maxsize=_CACHED_MODELS)
-def space_of(model: "Model") -> "Space":
+def space_of(model: "Model", raw: bool = False) -> "Space":
     from poetry_core.embeddings.space import Space
 
-    return Space.of(model)
+    return Space.of(model, raw)
 
 
 def _size(folder: Path) -> int:

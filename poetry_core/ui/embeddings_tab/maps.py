@@ -49,7 +49,7 @@ _CATEGORIES = {
 _OTHER = Text("other", "其他")
 _EXAMPLES = [
     (Text("月 among the clusters", "月在哪一簇"), ("月", "tsne", "category")),
-    (Text("it found the tones by itself", "它自己发现了平仄"), ("山", "pca", "tone")),
+    (Text("common and rare", "常用字与少用字"), ("酒", "pca", "frequency")),
     (Text("spring to autumn, joy to grief", "从春到秋，从喜到悲"), ("雁", "own", "category")),
 ]
 _SVG_POINTS = 1500  # above this, WebGL draws them
@@ -102,7 +102,9 @@ def _map(
         }
         traces = [_points(points, tokens, marker=marker, showlegend=False)]
     else:
-        groups: dict[Text, list[int]] = {_OTHER: []}
+        groups: dict[Text, list[int]] = {
+            label: [] for label in (_OTHER, *(_TONES.values() if colouring == "tone" else ()))
+        }
         for index, token in enumerate(tokens):
             groups.setdefault(_group(token, colouring), []).append(index)
         traces = [
@@ -152,7 +154,7 @@ def _about(workspace: Workspace, space: Space, token: str, source: str) -> Html:
         (line, " ".join(filter(None, (poem.author, poem.title[:14]))))
         for line, poem in workspace.lines_with(token, 6)
     ]
-    if source != "model":
+    if source not in vectors.OF_THE_MODEL:
         quoted = [(line[:60], "") for line in vectors.routes(workspace).sentences if token in line][
             :6
         ] or quoted

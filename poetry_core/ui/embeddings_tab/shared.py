@@ -11,6 +11,7 @@ from poetry_core.ui.view import notice
 
 SOURCES = {
     "model": Text("The language model", "语言模型"),
+    "table": Text("Its raw table, tones and all", "模型的原始词表（含平仄）"),
     "counts": Text("Counts, PPMI and SVD", "共现计数、PPMI 与 SVD"),
     "cbow": Text("word2vec, CBOW", "word2vec（CBOW）"),
     "skipgram": Text("word2vec, skip-gram", "word2vec（skip-gram）"),

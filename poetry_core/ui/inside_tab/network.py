@@ -106,7 +106,7 @@ def _equations(arch: str, layer: dict[str, Tensor], step: int, unit: int, read: 
 
 
 def _show(
-    workspace: Workspace, model: str, text: str, layer: float, unit: float, step: int
+    workspace: Workspace, model: str, text: str, layer: float, unit: float | None, step: int
 ) -> tuple[Parts, Parts]:
     chosen = workspace.model(model)
     try:
@@ -114,7 +114,9 @@ def _show(
     except InputError as error:
         return parts(notice(error.text)), parts()
     values = seen.layers[min(max(whole(layer), 1), len(seen.layers)) - 1]
-    step, unit = min(step, len(seen.targets) - 1), whole(unit) % chosen.config.hidden
+    step = min(step, len(seen.targets) - 1)
+    busiest = int(values["hidden"][step, :_UNITS].abs().argmax())
+    unit = whole(unit, busiest) % chosen.config.hidden
     first = unit // _UNITS * _UNITS
     panels = [
         heatmap(
@@ -173,7 +175,9 @@ def build(page: Page) -> None:
             elem_id="traced",
         )
         layer = gr.Number(1, precision=0, label=t("Layer", "第几层"), min_width=90)
-        unit = gr.Number(0, precision=0, label=t("Unit", "单元"), min_width=90)
+        unit = gr.Number(
+            None, precision=0, label=t("Unit", "单元"), placeholder=t("auto", "自动"), min_width=90
+        )
     tries = examples("network-examples", [SHIPPED[name] for name in _EXAMPLES])
     top, panels, step = view("unrolled"), view("states"), gr.State(2)
     controls = {"model": page.model, "text": text, "layer": layer, "unit": unit, "step": step}
