@@ -154,7 +154,7 @@ def main() -> None:
                 )
             training.join()
             print(
-                f"{len(list(home.rglob('*.safetensors'))) - 1} runs: {process.memory_info().rss // 2**20} MB"
+                f"{len(list(home.rglob('*.safetensors')))} models saved: {process.memory_info().rss // 2**20} MB"
             )
             assert "Traceback" not in app.log.read_text(encoding="utf-8")
 

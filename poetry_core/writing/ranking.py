@@ -17,6 +17,7 @@ from poetry_core.writing.topic import closeness
 _RARITY = 0.55
 _CERTAIN = -1.2
 _JOLT, _JOLT_WEIGHT = -6.5, 0.6  # one wildly unlikely character spoils a poem more than its share
+_FORCED = 1.8
 _TOPIC = 1.2
 _PARALLEL = 1.5
 _COHESION = 1.5
@@ -33,11 +34,12 @@ def merits(model: Model, rules: Rulebook, candidates: Candidates, topic: str) ->
         # Characters were fixed ahead. Read again, untold, to see whether they come naturally.
         logprobs = model.logprobs(batch)
     commonness = ((model.counts + 0.5) / model.counts.sum()).log()[tokens].clamp(min=-9)
-    fluency = (
-        logprobs.clamp(max=_CERTAIN)
-        - _RARITY * commonness
-        + _JOLT_WEIGHT * (logprobs - _JOLT).clamp(max=0)
-    )
+    # A rare character is no merit at a rhyme, where it is most often a forced one (凑韵).
+    rhymes = torch.zeros(tokens.shape[1])
+    rhymes[[at for rhyme in rules.rhymes for at in rhyme.positions]] = 1
+    credit = -_RARITY * commonness * (1 - _FORCED * rhymes)
+    jolts = _JOLT_WEIGHT * (logprobs - _JOLT).clamp(max=0)
+    fluency = (logprobs.clamp(max=_CERTAIN) + jolts) * (1 + rhymes) + credit
     doubled = tokens[:, 1:] == tokens[:, :-1]
     keyword = torch.isin(tokens[:, 1:], torch.from_numpy(model.vocabulary.encode(topic)))
     excess = (doubled.sum(1) - 1).clamp(min=0) + 3 * (doubled & keyword).sum(1)

@@ -36,7 +36,7 @@ class Request:
     manner: str = ""
     rules: str = "strict"
     book: str = "pingshui"
-    temperature: float = 0.85
+    temperature: float = 0.75
     top_k: int = 100  # 0 keeps every character
     top_p: float = 1.0
     n: int = 1
