@@ -265,6 +265,8 @@ def test_unseparated_couplets_are_flagged_and_the_layout_can_be_corrected():
     text = "\n".join(map(couplets, POEMS[:3]))
     assert "single couplet" in report.advice(read(text=text))[0].en
     assert lines_of(text, layout="four") == POEMS[:3]
+    bare = "\n".join(line for poem in POEMS[:6] for line in poem)
+    assert "24 lines" in report.advice(read(text=bare))[0].en
 
 
 def test_the_verse_field_is_found_by_content_and_can_be_corrected():

@@ -20,6 +20,7 @@ from poetry_core.corpus.poem import FORM_OF_SHAPE, shape_of
 from poetry_core.corpus.records import Entry, Parsed
 from poetry_core.corpus.verse import STOPS, Flaw, metre, read_verse, usual_length
 
+LONGEST_POEM = 400  # rows; 离骚 has 373 lines
 _CLOSERS = "”’」』\"'）)]〕】①②③④⑤⑥⑦⑧⑨⑩0123456789[ "
 _FULL_STOPS = "。？！.?!．｡"
 
@@ -198,7 +199,10 @@ def _is_wrapped(lines: Sequence[Line]) -> bool:
 
 def _entry(run: _Run, lines: Sequence[Line]) -> Entry:
     text = ("" if _is_wrapped(lines) else "\n").join(line.text for line in lines)
-    return Entry(text, lines[0].place, run.title, run.author)
+    tune = tune_in(run.title) if run.title else ""
+    if tune and shape_of(read_verse(text).lines) in FORM_OF_SHAPE:
+        tune = ""  # regulated verse may bear a tune's name: 浪淘沙
+    return Entry(text, lines[0].place, run.title, run.author, tune)
 
 
 def _holds_a_poem_a_line(run: _Run, alone: bool) -> bool:
@@ -211,7 +215,7 @@ def _holds_a_poem_a_line(run: _Run, alone: bool) -> bool:
         punctuated = sum(len(line.verse.lines) > 1 or _ends_in_stop(line) for line in run.lines)
         return not fragments_of_one and 2 * punctuated >= len(lines)
     if len(whole) < 0.7 * len(lines):
-        return False
+        return len(lines) > LONGEST_POEM and _ends_in_stop(run.lines[-1])
     if metre(run.verses) and all(len(verses) <= 4 for verses in lines) and not alone:
         # Two couplets a line: one poem, unless the heading is that of a section or a set.
         return len(lines) > 2 and (not run.title or any(word in run.title for word in "绝絕首卷"))
@@ -283,26 +287,13 @@ def read_text(text: str, layout: str) -> Parsed:
                 entries.append(Entry("\n".join(verse for _, verse in part), part[0][0]))
         elif layout == "lines" or (layout == "auto" and _holds_a_poem_a_line(run, len(runs) == 1)):
             split += len(run.lines)
-            owner = run if run.lines[0].opens else _Run(author=run.author)
-            for index, sentence in enumerate(_sentences(run.lines)):
-                entries.append(
-                    _entry(
-                        owner
-                        if index == 0
-                        else _Run(author=owner.author if owner is not run else ""),
-                        sentence,
-                    )
-                )
+            # A heading above the run names its section; one on the first line names that poem.
+            rest = _Run() if run.lines[0].opens else _Run(author=run.author)
+            for line, *more in _sentences(run.lines):
+                entries.append(_entry(run if line.opens else rest, [line, *more]))
         else:
             split += len(run.lines) == 1
             entries.append(_entry(run, run.lines))
     found = "lines" if 2 * split > sum(len(run.lines) for run in runs) else "blocks"
-    entries = [
-        entry._replace(tune=tune_in(entry.title))
-        if entry.title and not metre(read_verse(entry.text).lines[:9])
-        else entry
-        for entry in entries
-    ]
-    return Parsed(
-        sorted(entries, key=lambda entry: entry.place), found if layout == "auto" else layout
-    )
+    entries.sort(key=lambda entry: entry.place)
+    return Parsed(entries, found if layout == "auto" else layout)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from poetry_core.corpus.documents import LAYOUTS
+from poetry_core.corpus.layout import LONGEST_POEM
 from poetry_core.corpus.reader import Corpus, LeftOut
 from poetry_core.text import Text
 
@@ -66,6 +67,11 @@ def advice(corpus: Corpus) -> list[Text]:
         found.append(Text(
             "Most of these poems are a single couplet, because nothing in the file says where a poem ends. If they belong together, choose the layout “four” or “eight”, or put a blank line between poems.",
             "这些诗大多只有一联，因为文件里没有标明每首在哪里结束。如果它们本该连在一起，请把排版选为“每四句一首”或“每八句一首”，或在诗与诗之间空一行。"))  # fmt: skip
+    longest = max(len(poem.lines) for poem in corpus.poems)
+    if longest > LONGEST_POEM or (longest > 16 and len(corpus.poems) == 1):
+        found.append(Text(
+            f"One poem has {longest:,} lines. If it is really several, choose the layout “four” or “eight”, or put a blank line between poems.",
+            f"有一首诗长达 {longest:,} 句。如果它其实是好几首，请把排版选为“每四句一首”或“每八句一首”，或在诗与诗之间空一行。"))  # fmt: skip
     if len(corpus.poems) < SMALL_CORPUS:
         found.append(FINE_TUNE)
     return found

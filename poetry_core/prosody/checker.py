@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,20 +15,16 @@ from poetry_core.prosody.forms import (
     LEVEL,
     OBLIQUE,
     Form,
-    Variant,
     form_of,
-    line_endings,
     named_form,
-    rescued,
     tune_form,
-    variants,
 )
+from poetry_core.prosody.scansion import fits, misfits, scan
 from poetry_core.prosody.tunes import find_tune, tunes
 from poetry_core.text import InputError, Text
 
 UNKNOWN = "？"
 _TONE_NAMES = {LEVEL: Text("level", "平"), OBLIQUE: Text("oblique", "仄")}
-_BROKEN_LINK = 1.4  # a break of 粘 or 对 weighs more than one wrong tone and less than two
 
 
 class Finding(NamedTuple):
@@ -81,63 +76,6 @@ class Verdict:
         }
 
 
-def _misfits(tones: str, pattern: str) -> list[int]:
-    return [
-        index
-        for index, pair in enumerate(zip(tones, pattern, strict=True))
-        if set(pair) == {LEVEL, OBLIQUE}
-    ]
-
-
-@lru_cache(maxsize=50_000)
-def _fits(
-    tones: str, usual: str, endings: tuple[bool, ...], rescuing: bool
-) -> list[tuple[float, Variant]]:
-    """Each variant with its cost: wrong tones first, then rare readings, then a slight liking for the plain patterns."""
-    found = []
-    for ending in endings:
-        for variant in variants(len(tones), ending):
-            if rescuing and variant.tones[-3] == OBLIQUE:
-                continue
-            pattern = rescued(variant.tones) if rescuing else variant.tones
-            wrong = _misfits(tones, pattern)
-            # Of two ways to blame a line, prefer the one that leaves its even places and end alone.
-            cost = sum(1.1 if index % 2 or index == len(tones) - 1 else 1 for index in wrong)
-            cost += 0.05 * len(_misfits(usual, pattern))
-            cost += 0.01 * bool(variant.remark) + 0.02 * variant.tolerated
-            found.append((cost, variant._replace(tones=pattern)))
-    return found
-
-
-_Path = tuple[
-    float, "tuple[Variant, _Path] | None"
-]  # a cost, the last line's variant, and the rest
-
-
-def _scan(lines: Sequence[str], usual: Sequence[str]) -> list[Variant]:
-    """The reading of a regulated poem's tones that needs the fewest faults."""
-    best: dict[tuple[bool, bool], _Path] = {
-        (False, False): (0.0, None)
-    }  # by start tone and need of rescue
-    for number, tones in enumerate(lines):
-        following: dict[tuple[bool, bool], _Path] = {}
-        for (level_start, rescuing), path in best.items():
-            for cost, variant in _fits(tones, usual[number], line_endings(number), rescuing):
-                broken = number > 0 and (variant.level_start == level_start) == (number % 2 == 1)
-                total, key = (
-                    path[0] + cost + _BROKEN_LINK * broken,
-                    (variant.level_start, variant.needs_rescue),
-                )
-                if key not in following or total < following[key][0]:
-                    following[key] = total, (variant, path)
-        best = following
-    chosen, link = [], min(best.values(), key=lambda path: path[0])[1]
-    while link:
-        chosen.append(link[0])
-        link = link[1][1]
-    return chosen[::-1]
-
-
 class _Checker:
     def __init__(
         self, lines: tuple[str, ...], form: Form, book_name: str, written: Collection[int]
@@ -165,10 +103,10 @@ class _Checker:
     def regulated_tones(self) -> None:
         verdict, size = self.verdict, self.form.shape[0]
         tones = self.form.split(verdict.tones)
-        chosen = _scan(tones, self.form.split(self.usual))
+        chosen = scan(tones, self.form.split(self.usual))
         verdict.pattern = "".join(variant.tones for variant in chosen)
         for number, (heard, variant) in enumerate(zip(tones, chosen, strict=True)):
-            start, wrong = number * size, _misfits(heard, variant.tones)
+            start, wrong = number * size, misfits(heard, variant.tones)
             if number and (variant.level_start == chosen[number - 1].level_start) == (
                 number % 2 == 1
             ):
@@ -264,7 +202,7 @@ class _Checker:
         tune, verdict = self.form.tune, self.verdict
         assert tune is not None
         verdict.pattern = "".join(tune.tones)
-        for position in _misfits(verdict.tones, verdict.pattern):
+        for position in misfits(verdict.tones, verdict.pattern):
             self.wrong_tone(position, verdict.pattern[position])
         repeats = dict(tune.repeats)
         for lines in tune.rhymes:
@@ -309,7 +247,7 @@ class _Checker:
                 (verdict.faults if position in self.written else verdict.remarks).append(
                     Finding("未收", position, remark)
                 )
-        for position in _misfits(self.usual, verdict.pattern) if verdict.pattern else ():
+        for position in misfits(self.usual, verdict.pattern) if verdict.pattern else ():
             if verdict.tones[position] == EITHER:
                 character, name = self.text[position], _TONE_NAMES[verdict.pattern[position]]
                 remark = Text(
@@ -325,9 +263,7 @@ class _Checker:
         start = self.verdict.pattern[size - 4] == LEVEL
         return any(
             cost < 1 and variant.level_start == start and not variant.needs_rescue
-            for cost, variant in _fits(
-                self.verdict.tones[:size], self.usual[:size], (False,), False
-            )
+            for cost, variant in fits(self.verdict.tones[:size], self.usual[:size], (False,), False)
         )
 
 

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import poetry_core
+from poetry_core.corpus.download import CORPORA
 from poetry_core.corpus.store import iterate_poems
 from poetry_core.models.file import read_header
 from poetry_core.models.history import Point, Run
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.training.loop import best_device, power_of, recipe_to_resume
-from poetry_core.training.recipe import DEFAULT_SECONDS, Plan, Recipe, make_plan, require_enough
+from poetry_core.training.recipe import TEXTBOOK_WINDOW, Plan, Recipe, make_plan, require_enough
 from poetry_core.workspace.quotas import ALL_WAITING_RUNS, OWNER
 from poetry_core.workspace.shelf import promised
 from poetry_core.workspace.workspace import OWN, Workspace
@@ -105,6 +106,30 @@ def preview(
     )
 
 
+def _approved(
+    workspace: Workspace, corpus: str | None, recipe: Recipe, base: str
+) -> tuple[Recipe, int]:
+    """The recipe with a time limit, once it is within the quota, and its model's size in bytes."""
+    quota, size = workspace.quota, corpus_size(workspace, corpus)
+    require_enough(size.poems)
+    if recipe.seconds is None and quota is not OWNER:
+        recipe = replace(recipe, seconds=quota.seconds)
+    require_range(Text("A run's seconds", "训练秒数"), recipe.seconds or 1, 1, quota.seconds)
+    plan, parameters = preview(workspace, corpus, recipe, base)
+    window = (recipe.window or TEXTBOOK_WINDOW) if plan.config.plain else 1
+    require_range(
+        Text("The batch, in characters,", "每批字数"), plan.batch * window, 1, quota.batch
+    )
+    workspace.allow_parameters(parameters)
+    counts = 12 * size.characters * (recipe.arch == "ngram")  # bytes, if no trigram recurred
+    if counts > 1.5 * quota.model_bytes:
+        raise InputError(
+            "That corpus makes too large an n-gram model for this server.",
+            "这个诗集的 n-gram 模型对本服务器来说太大了。",
+        )
+    return recipe, 2 * parameters + counts + 2**21
+
+
 class Trainer:
     def __init__(self) -> None:
         self._lock = threading.Condition()
@@ -139,36 +164,12 @@ class Trainer:
         base: str = "",
     ) -> None:
         """Queue runs, each given as a name and a recipe. None overwrites a model."""
-        quota, recipes = workspace.quota, []
-        require_enough(corpus_size(workspace, corpus).poems)
-        size = 0
-        for _, recipe in runs:
-            if recipe.seconds is None and (quota is not OWNER or not recipe.epochs):
-                recipe = replace(
-                    recipe, seconds=quota.seconds if recipe.epochs else DEFAULT_SECONDS
-                )
-            require_range(
-                Text("A run's seconds", "训练秒数"), recipe.seconds or 1, 1, quota.seconds
-            )
-            plan, parameters = preview(workspace, corpus, recipe, base)
-            require_range(
-                Text("The batch", "批大小"),
-                plan.batch * (recipe.window or 24 if plan.config.plain else 1),
-                1,
-                quota.batch,
-            )
-            workspace.allow_parameters(parameters)
-            counted = 12 * corpus_size(workspace, corpus).characters * (recipe.arch == "ngram")
-            if counted > 1.5 * quota.model_bytes:
-                raise InputError(
-                    "That corpus makes too large an n-gram model for this server.",
-                    "这个诗集的 n-gram 模型对本服务器来说太大了。",
-                )
-            size += 2 * parameters + counted + 2**21
-            recipes.append(recipe)
+        recipes, sizes = zip(
+            *(_approved(workspace, corpus, recipe, base) for _, recipe in runs), strict=True
+        )
         with self._lock:
             self._require_a_place(workspace, len(runs))
-            workspace.make_room(size)
+            workspace.make_room(sum(sizes))
             jobs: list[Job] = []
             for (name, _), recipe in zip(runs, recipes, strict=True):
                 name, out = workspace.models.fresh(name)
@@ -182,27 +183,14 @@ class Trainer:
         """Resume a model's interrupted run in place, or else train a copy of it further."""
         path = workspace.own_model_path(reference)
         runs, name = read_header(path).runs, (reference or "").removeprefix(OWN)
-        if runs and (
-            runs[-1].corpus.removeprefix(OWN) in workspace.corpora.files()
-            or (runs[-1].corpus and not runs[-1].corpus.startswith(OWN))
-        ):
-            corpus = runs[-1].corpus
-        recipe = (
-            recipe_to_resume(runs)
-            if runs and runs[-1].is_unfinished and corpus == runs[-1].corpus
-            else None
-        )
-        within_quota = recipe and (
-            workspace.quota is OWNER
-            or (
-                (recipe.seconds or 1e9) <= workspace.quota.seconds
-                and (recipe.batch or 1) <= workspace.quota.batch
-                and not recipe.window
-            )
-        )
-        if not recipe or not within_quota:
+        own_corpus = runs[-1].corpus if runs else ""
+        at_hand = own_corpus in CORPORA or own_corpus.removeprefix(OWN) in workspace.corpora.files()
+        corpus = own_corpus if at_hand else corpus
+        if not (at_hand and runs[-1].is_unfinished):
             self.start(workspace, corpus, [(name, Recipe(seconds=seconds))], OWN + name)
             return
+        # An uploaded model brings its own recipe, so it is checked like any other.
+        recipe, _ = _approved(workspace, corpus, recipe_to_resume(runs), OWN + name)
         order = self._order(workspace, corpus, recipe, OWN + name, path) | {"resume": True}
         with self._lock:
             self._require_a_place(workspace, 1)

@@ -1,4 +1,4 @@
-"""The map of tokens, what is known of the one clicked, and the film of a run."""
+"""The map of tokens, and what is known of the one clicked."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +10,9 @@ from poetry_core.corpus import download
 from poetry_core.embeddings import projection
 from poetry_core.embeddings.space import Floats, Space
 from poetry_core.embeddings.thesaurus import category
-from poetry_core.prosody.books import book
-from poetry_core.prosody.checker import tone_mark
 from poetry_core.text import InputError, Text
-from poetry_core.ui.embeddings_tab.shared import neighbour_cards, source_menu
+from poetry_core.ui.embeddings_tab import film
+from poetry_core.ui.embeddings_tab.shared import OTHER, TONES, neighbour_cards, source_menu, tone_of
 from poetry_core.ui.figures import COLOURS, GREY, axis, figure, rounded
 from poetry_core.ui.markup import Html, button, heading, hint, html, options, plotted, t, tag
 from poetry_core.ui.view import (
@@ -41,12 +40,10 @@ _COLOURINGS = {
     "tone": Text("tone", "平仄"),
     "frequency": Text("frequency", "字频"),
 }
-_TONES = {"平": Text("level", "平"), "仄": Text("oblique", "仄"), "中": Text("both", "两读")}
 _CATEGORIES = {
     "天文": "sky", "地理": "land", "时令": "time", "草木": "plants", "鸟兽": "animals", "人伦": "people", "形体": "body",
     "情志": "feelings", "宫室": "buildings", "器用": "things", "颜色": "colours", "数目": "numbers", "方位": "directions",
 }  # fmt: skip
-_OTHER = Text("other", "其他")
 _EXAMPLES = [
     (Text("月 among the clusters", "月在哪一簇"), ("月", "tsne", "category")),
     (Text("common and rare", "常用字与少用字"), ("酒", "pca", "frequency")),
@@ -58,8 +55,8 @@ _NEIGHBOURS = 10
 
 def _group(token: str, colouring: str) -> Text:
     if colouring == "tone":
-        return _TONES.get(tone_mark(book("pingshui").readings(token[-1], usual_only=True)), _OTHER)
-    return Text(_CATEGORIES[name], name) if (name := category(token)) else _OTHER
+        return tone_of(token)
+    return Text(_CATEGORIES[name], name) if (name := category(token)) else OTHER
 
 
 def _points(points: Floats, tokens: Sequence[str], **more: Any) -> dict[str, Any]:
@@ -103,7 +100,7 @@ def _map(
         traces = [_points(points, tokens, marker=marker, showlegend=False)]
     else:
         groups: dict[Text, list[int]] = {
-            label: [] for label in (_OTHER, *(_TONES.values() if colouring == "tone" else ()))
+            label: [] for label in (OTHER, *(TONES.values() if colouring == "tone" else ()))
         }
         for index, token in enumerate(tokens):
             groups.setdefault(_group(token, colouring), []).append(index)
@@ -258,75 +255,6 @@ def _click(workspace: Workspace, click: Click, **controls: Any) -> tuple[Any, ..
     )
 
 
-def _film(workspace: Workspace, model: str) -> Parts:
-    chosen = workspace.model(model)
-    if len(chosen.frames) < 2:
-        return parts(
-            hint(
-                "This model was counted, not trained, so there is no film.",
-                "这个模型是数出来的，没有训练过程可放。",
-            )
-        )
-    frames = projection.film(chosen.frames.numpy())
-    tokens = chosen.vocabulary.characters[: frames.shape[1]]
-    colours = [
-        dict(zip(_TONES.values(), COLOURS, strict=False)).get(_group(token, "tone"), GREY)
-        for token in tokens
-    ]
-    stills: list[dict[str, Any]] = [
-        {"name": str(index), "data": [dict(zip("xy", rounded(frame.T), strict=True))]}
-        for index, frame in enumerate(frames)
-    ]
-    motion = {
-        "mode": "immediate",
-        "frame": {"duration": 900, "redraw": False},
-        "transition": {"duration": 700},
-    }
-    steps = [
-        {"label": f"{step:,}", "method": "animate", "args": [[str(index)], motion]}
-        for index, step in enumerate(chosen.frame_steps)
-    ]
-    reach = float(np.abs(frames).max()) * 1.05 + 1e-6
-    drawing = figure(
-        model,
-        [
-            {
-                "type": "scatter",
-                "mode": "text",
-                "text": list(tokens),
-                "textfont": {"color": colours, "size": 15},
-                "hoverinfo": "text",
-                **stills[0]["data"][0],
-            }
-        ],
-        520,
-        xaxis=axis(range=[-reach, reach], showticklabels=False),
-        yaxis=axis(range=[-reach, reach], showticklabels=False),
-        sliders=[
-            {
-                "steps": steps,
-                "x": 0.12,
-                "len": 0.88,
-                "currentvalue": {"prefix": plotted(Text("step ", "步数 "))},
-            }
-        ],
-        updatemenus=[
-            {
-                "type": "buttons",
-                "x": 0.08,
-                "y": -0.08,
-                "showactive": False,
-                "buttons": [{"label": "▶", "method": "animate", "args": [None, motion]}],
-            }
-        ],
-    )
-    about = hint(
-        "The commonest characters as training went on, level tones in red and oblique in blue. The tiny models begin as noise. Others begin from neighbour counts, so their first frame already has some order, unless you start them from noise under Advanced.",
-        "最常用的字在训练中的位置，红色是平声，蓝色是仄声。几个小模型从随机噪声开始；其他模型从邻居计数开始，第一帧就已有些条理，除非在“高级”里选择从噪声开始。",
-    )
-    return parts(about, drawing | {"frames": stills})
-
-
 def build(page: Page) -> None:
     view("map-about", hint(
         "Each point is a character, placed by its vector. Nobody told the model what any of them mean: those used alike drifted together. A flat map distorts, so click a point for its true neighbours, and zoom in for more labels.",
@@ -377,7 +305,7 @@ def build(page: Page) -> None:
         open=False,
         elem_id="film-panel",
     ):
-        film = view("film")
+        screen = view("film")
     controls = {"model": page.model} | w
     changes = [
         w["search"].submit,
@@ -393,4 +321,4 @@ def build(page: Page) -> None:
         [drawing, about, w["search"], w["method"], w["colouring"]],
         shows=drawing,
     )
-    on([film.expand], _film, {"model": page.model}, [film])
+    on([screen.expand], film.show, {"model": page.model}, [screen])

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import gradio as gr
 
 from poetry_core.embeddings.space import Neighbour, Space
+from poetry_core.prosody.books import book
+from poetry_core.prosody.checker import tone_mark
 from poetry_core.text import Text
 from poetry_core.ui.markup import Html, button, html, meter, options, t, tag
 from poetry_core.ui.view import notice
@@ -17,6 +19,12 @@ SOURCES = {
     "skipgram": Text("word2vec, skip-gram", "word2vec（skip-gram）"),
 }
 MOST_COMPARED = 40
+TONES = {"平": Text("level", "平"), "仄": Text("oblique", "仄"), "中": Text("both", "两读")}
+OTHER = Text("other", "其他")
+
+
+def tone_of(token: str) -> Text:
+    return TONES.get(tone_mark(book("pingshui").readings(token[-1], usual_only=True)), OTHER)
 
 
 def source_menu() -> gr.Dropdown:
