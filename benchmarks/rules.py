@@ -50,7 +50,7 @@ def checker(anthology: dict) -> None:
         print("Three Hundred Tang Poems,", section["type"], passing(poem.lines for poem in poems))
         print(
             *(
-                f"  {poem.title}: {passing([poem.lines])}"
+                f"  {poem.title}: {passing([poem.lines])}\n"
                 for poem in poems
                 if "黄鹤一去" in poem.text
             ),
@@ -120,7 +120,7 @@ def speed() -> None:
         token, state = torch.tensor([[1]]), None
         for _ in range(27):
             hidden, state = rnn(embedding(token), state)
-            token = torch.multinomial((output(hidden[:, -1]) / 0.85).softmax(1), 1)
+            token = torch.multinomial((output(hidden[:, -1]) / Request.temperature).softmax(1), 1)
     theirs = 200 / (time.process_time() - began)
     began = time.process_time()
     ours = len(unranked(model, Request("七绝"), 1000)) / (time.process_time() - began)

@@ -21,7 +21,7 @@ from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft, choices
 from poetry_core.writing.rulebook import ConflictError, compile_request
-from poetry_core.writing.sampling import Steering, probabilities, sample
+from poetry_core.writing.sampling import Steering, draw, probabilities, sample
 from poetry_core.writing.stepwise import next_characters
 
 TOWER = ("白日依山尽", "黄河入海流", "欲穷千里目", "更上一层楼")
@@ -198,6 +198,17 @@ def test_a_model_that_cannot_rhyme_still_writes_and_says_so():
         and "too few characters" in poem.notes[0].en
         and len(poem.notes) > 1
     )
+
+
+def test_draws_follow_the_probabilities():
+    chances = torch.zeros(200).index_put(
+        [torch.tensor([3, 63, 64, 199])], torch.tensor([0.1, 0.2, 0.3, 0.4])
+    )
+    drawn = draw(
+        chances.log().repeat(20_000, 1), Request(temperature=1), torch.Generator().manual_seed(0)
+    )
+    assert (drawn.bincount() / 20_000).tolist() == pytest.approx(chances.tolist(), abs=0.01)
+    assert set(drawn.tolist()) == {3, 63, 64, 199}
 
 
 def test_top_k_and_top_p():

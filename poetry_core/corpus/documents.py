@@ -38,16 +38,14 @@ def decode(data: bytes) -> tuple[str, str]:
 
 
 def parse_text(text: str, layout: str, field: str) -> Parsed:
+    if layout in ("auto", "table") and (records := read_json(text, field)):
+        return records
     text = "\n".join(tidy(text).splitlines())
     if not text.strip():
         raise InputError("it is empty", "内容是空的")
     if layout not in ("auto", "table"):
         return read_text(text, layout)
-    return (
-        read_json(text, field)
-        or read_table(text, field, layout == "table")
-        or read_text(text, layout)
-    )
+    return read_table(text, field, layout == "table") or read_text(text, layout)
 
 
 def _spreadsheet(data: bytes, layout: str, field: str) -> Iterator[Parsed]:

@@ -25,11 +25,15 @@ def _shared(poem: Poem, earlier: Poem) -> float:
 def find_duplicates(poems: Sequence[Poem]) -> set[int]:
     """Indices of the poems that repeat an earlier one. A poem is compared only with the first
     owners of its lines, so the work grows with the corpus and not with its square."""
+    if not poems:
+        return set()
     lines = chain.from_iterable(poem.lines for poem in poems)
     hashes = np.fromiter(map(hash, lines), np.int64)
     owner = np.repeat(np.arange(len(poems)), [len(poem.lines) for poem in poems])
-    _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
-    first_owner = owner[first][which]
+    order = hashes.argsort()
+    hashes, owner = hashes[order], owner[order]  # equal lines are now side by side
+    starts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
+    first_owner = np.minimum.reduceat(owner, starts).repeat(np.diff(starts, append=len(owner)))
     borrowed = first_owner != owner
     rivals: dict[int, dict[int, int]] = {}
     for later, earlier in zip(
@@ -42,6 +46,6 @@ def find_duplicates(poems: Sequence[Poem]) -> set[int]:
         for later, counts in rivals.items()
         if any(
             _shared(poems[later], poems[earlier]) >= _SAME_SHARE
-            for earlier in sorted(counts, key=counts.__getitem__, reverse=True)[:4]
+            for earlier in sorted(counts, key=lambda rival: (-counts[rival], rival))[:4]
         )
     }

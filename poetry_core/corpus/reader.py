@@ -1,8 +1,9 @@
 """The one reader behind the upload box, the paste box and the command line."""
 
-import sys
+import gc
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from poetry_core.corpus.files import Document, Limits, Unpacker
 from poetry_core.corpus.poem import Poem, couplet_stops
 from poetry_core.corpus.records import Entry, Parsed
 from poetry_core.corpus.script import simplified, typed
-from poetry_core.corpus.verse import Flaw, read_verse
+from poetry_core.corpus.verse import Flaw, is_plain_couplets, read_verse
 from poetry_core.text import InputError, Text
 
 PASTED = "text"
@@ -46,6 +47,24 @@ class Corpus:
         return Counter(poem.form for poem in self.poems)
 
 
+def _clean_labels(labels: set[str]) -> dict[str, str]:
+    """Titles, authors and tunes as typed, and each of them on one line in simplified script."""
+    rows = "\n".join(" ".join(label[:200].split()) for label in labels)
+    return dict(zip(labels, typed(f"<\n{rows}\n>").split("\n")[1:], strict=False))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, so looking for cycles only slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class _Reader:
     def __init__(self, keep_all: bool) -> None:
         self.keep_all = keep_all
@@ -55,31 +74,45 @@ class _Reader:
     def add(self, name: str, encoding: str, parts: Sequence[Parsed]) -> None:
         before = len(self.origins), len(self.corpus.left_out)
         for part in parts:
-            for entry in part.entries:
-                self._add_entry(name, entry)
+            self._add_entries(name, part.entries)
             self.corpus.sources.append(Source(name, encoding, part.layout, part.field, part.fields))
         flaws = {left.reason for left in self.corpus.left_out[before[1] :]}
         if len(self.origins) == before[0] and Flaw.LOST.value not in flaws:
             del self.corpus.left_out[before[1] :]
             raise InputError("it holds no Chinese verse", "其中没有中文诗句")
 
-    def _add_entry(self, name: str, entry: Entry) -> None:
-        verse = read_verse(entry.text)
-        flaw = Flaw.PROSE if entry.is_note else verse.flaw
-        if flaw and not (self.keep_all and verse.lines and not entry.is_note):
-            excerpt = " ".join(entry.text[:40].split())
-            self.corpus.left_out.append(LeftOut(name, entry.place, flaw.value, excerpt))
-            return
-        original = "\n".join(verse.lines)
-        converted = simplified(original)
-        self.corpus.converted += sum(map(str.__ne__, original[:24], converted)) > 1
-        stops = "" if verse.stops == couplet_stops(len(verse.lines)) else verse.stops
-        title, author, tune = (
-            sys.intern(" ".join(typed(label[:200]).split())) if label else ""
-            for label in (entry.title, entry.author, entry.tune)
-        )
-        self.corpus.poems.append(Poem(tuple(converted.split("\n")), stops, title, author, tune))
-        self.origins.append((name, entry.place))
+    def _add_entries(self, name: str, entries: Sequence[Entry]) -> None:
+        """A call to OpenCC costs more than a poem does, so a file's poems are converted together."""
+        kept, texts, all_stops = [], [], []
+        for entry in entries:
+            text, stops = entry.text, ""
+            if entry.is_note or not is_plain_couplets(text):
+                verse = read_verse(text)
+                flaw = Flaw.PROSE if entry.is_note else verse.flaw
+                if flaw and not (self.keep_all and verse.lines and not entry.is_note):
+                    excerpt = " ".join(text[:40].split())
+                    self.corpus.left_out.append(LeftOut(name, entry.place, flaw.value, excerpt))
+                    continue
+                text = "，".join(verse.lines) + "。"
+                stops = "" if verse.stops == couplet_stops(len(verse.lines)) else verse.stops
+            kept.append(entry)
+            texts.append(text)
+            all_stops.append(stops)
+        original = "|".join(texts).replace("\n", "").replace("。|", "|").replace("。", "，")[:-1]
+        converted = simplified(original).split("|") if kept else []
+        self.corpus.converted += sum(map(str.__ne__, original.split("|"), converted))
+        label = _clean_labels({text for entry in kept for text in entry[2:5]})
+        self.corpus.poems += [
+            Poem(
+                tuple(text.split("，")),
+                stops,
+                label[entry.title],
+                label[entry.author],
+                label[entry.tune],
+            )
+            for entry, text, stops in zip(kept, converted, all_stops, strict=True)
+        ]
+        self.origins += [(name, entry.place) for entry in kept]
 
     def finish(self) -> Corpus:
         corpus = self.corpus
@@ -100,6 +133,7 @@ class _Reader:
         return corpus
 
 
+@_collector_paused()
 def read_documents(
     documents: Iterable[Document],
     *,

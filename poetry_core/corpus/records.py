@@ -44,7 +44,9 @@ _NAMES = {
     "other": "id dynasty 朝代 序号 编号 年代 体裁",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
-_SAMPLE = 60
+_LABELS = ("title", "author", "tune")
+_SAMPLE = 30
+_MOST_FIELDS = 20  # that may hold verse, in records of different kinds
 _CELL_LIMIT = 2**30
 
 
@@ -58,16 +60,18 @@ def _is_whole_poem(text: str) -> bool:
 
 def _rank_fields(records: Sequence[Record], fields: Iterable[str]) -> list[str]:
     """The fields that hold verse, likeliest first."""
-    samples: dict[str, list[str]] = {name: [] for name in fields}
-    stride = max(1, len(records) // (10 * _SAMPLE))
+    samples: dict[str, list[str]] = {name: [] for name in fields if role_of(name) in ("", "verse")}
+    if [role_of(name) for name in samples] == ["verse"]:
+        return list(samples)
+    stride = max(1, len(records) // (3 * _SAMPLE))
     for _, record in records[::stride]:
         for name, value in record.items():
-            if value and len(samples[name]) < _SAMPLE:
+            if value and name in samples and len(samples[name]) < _SAMPLE:
                 samples[name].append(value)
     scores = {}
     for name, values in samples.items():
         role = role_of(name)
-        if values and role in ("", "verse"):
+        if values:
             likeness = sum(map(verse_likeness, values)) / len(values)
             if likeness >= 0.25 or (role == "verse" and likeness > 0):
                 scores[name] = likeness + 0.3 * (role == "verse")
@@ -98,7 +102,7 @@ def _line_fields(records: Sequence[Record], fields: Sequence[str]) -> list[str]:
     found = []
     for name in fields:
         cells = [han_only(record[name]) for record in sample if record.get(name)]
-        if cells and role_of(name) in ("", "verse") and all(len(cell) in (5, 7) for cell in cells):
+        if cells and all(len(cell) in (5, 7) for cell in cells):
             found.append(name)
     return found if len(found) >= 2 or (found and role_of(found[0]) == "verse") else []
 
@@ -112,22 +116,29 @@ def _entries(records: Sequence[Record], layout: str, field: str) -> Parsed:
             f"没有名为 {field} 的字段（现有：{names}）",
         )
     ranked = [field] if field else _rank_fields(records, fields)
-    columns = [] if field else _line_fields(records, fields)
+    possible = [name for name in fields if role_of(name) in ("", "verse")][:_MOST_FIELDS]
+    columns = [] if field or (ranked and len(possible) < 4) else _line_fields(records, possible)
     if len(columns) < 4 and ranked:
         columns = []
-    rank = {name: index for index, name in enumerate(ranked)}
-    roles = {name: role_of(name) for name in fields if name not in ranked[:1]}
-    entries = []
-    for place, record in records:
-        if columns:
-            text = "\n".join(record.get(name, "") for name in columns)
-        else:
-            held = [name for name in record if name in rank]
-            text = record[min(held, key=rank.__getitem__)] if held else ""
-        if text.strip():
-            about = {roles.get(name): value.strip() for name, value in record.items() if value}
-            title, author, tune = (about.get(role, "") for role in ("title", "author", "tune"))
-            entries.append(Entry(text, place, title, author, tune))
+    named = {name: role_of(name) for name in fields if name not in ranked[:1]}
+    labels = [[name for name in named if named[name] == role] for role in _LABELS]
+
+    def column(names: list[str]) -> list[str]:
+        """For each record, the first of these fields that it has."""
+        values = [""] * len(records)
+        for name in names[::-1]:
+            values = [
+                record.get(name, value) for (_, record), value in zip(records, values, strict=True)
+            ]
+        return values
+
+    texts = (
+        map("\n".join, zip(*(column([name]) for name in columns), strict=True))
+        if columns
+        else column(ranked[:_MOST_FIELDS])
+    )
+    found = map(Entry, texts, (place for place, _ in records), *map(column, labels))
+    entries = [entry for entry in found if entry.text.strip()]
     chosen = "+".join(columns) or next(iter(ranked), "")
     return Parsed(_join_fragments(entries), layout, chosen, fields[:50])
 
@@ -220,6 +231,25 @@ def _strings(value: Any) -> list[str] | None:
     return None
 
 
+def _flat_records(items: list[Any]) -> list[dict[str, str]] | None:
+    """The usual case, quickly: titled objects that hold only strings and lists of strings."""
+    try:
+        keys = {key for item in items for key in item.keys()}  # noqa: SIM118 - only objects have it
+        if "poems" in keys or not any(
+            role_of(key) in _LABELS for key in set(items[0]).intersection(*items)
+        ):
+            return None
+        return [
+            {
+                key: value if type(value) is str else "\n".join(list.__iter__(value))
+                for key, value in item.items()
+            }
+            for item in items
+        ]
+    except (AttributeError, TypeError, IndexError):
+        return None
+
+
 def _walk(node: Any, inherited: dict[str, str], roles: dict[str, str]) -> Iterator[dict[str, str]]:
     if isinstance(node, str):
         yield inherited | {"text": node}
@@ -230,13 +260,15 @@ def _walk(node: Any, inherited: dict[str, str], roles: dict[str, str]) -> Iterat
                 yield from (inherited | {"text": item} for item in whole)
             else:
                 yield inherited | {"text": "\n".join(node)}
+        elif flat := _flat_records(node):
+            yield from (inherited | record for record in flat) if inherited else flat
         else:
             for item in node:
                 yield from _walk(item, inherited, roles)
     elif isinstance(node, dict):
         for key in node.keys() - roles.keys():
             roles[key] = role_of(key)
-        is_record = any(roles[key] in ("title", "author", "tune") for key in node)
+        is_record = any(roles[key] in _LABELS for key in node)
         if not is_record and not any(roles[key] for key in node) and han_only("".join(node)):
             for key, value in node.items():  # an index: {"春晓": "春眠…"}
                 yield from _walk(value, inherited | {"title": key}, roles)
@@ -269,7 +301,7 @@ def _lists_poems(key: str, items: list[Any], is_record: bool) -> bool:
     return bool(texts) and all(map(_is_whole_poem, texts))
 
 
-_FILLER = r"(?:[\s,]|```.*|//.*)*+"  # JSON pasted from a chat has fences, and some has comments
+_FILLER = r"(?:[\s,\ufeff\u200b]|(?:```|//)[^\r\n]*)*+"  # JSON pasted from a chat has fences, and some has comments
 _JSON_START = re.compile(_FILLER + r'(?:\{\s*["\'}]|\[\s*(?:[{\["\'\]]|$))')
 _BETWEEN_VALUES = re.compile(_FILLER)
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
@@ -30,6 +29,7 @@ class Verse(NamedTuple):
 
 
 _CLEAN = re.compile(f"(?:[\u3400-\u9fff\U00020000-\U0002ebef]{{1,{LONGEST_LINE}}}[，。！、；]\n?)+")
+_COUPLETS = re.compile("|".join(f"(?:[一-鿿]{{{n}}}，[一-鿿]{{{n}}}。\n?)++" for n in METRES[::-1]))
 _CLEAN_STOP = re.compile("[，。！、；]\n?")
 _NOTE = re.compile(r"\([^()]*\)|〔[^〔〕]*〕|【[^【】]*】|〖[^〖〗]*〗")
 _UNCLOSED_NOTE = re.compile(r"\(.*", re.DOTALL)
@@ -67,7 +67,9 @@ def metre(lines: Sequence[str]) -> int:
 
 
 def usual_length(lines: Sequence[str]) -> tuple[int, int]:
-    return Counter(map(len, lines)).most_common(1)[0]
+    lengths = list(map(len, lines))
+    usual = max(dict.fromkeys(lengths), key=lengths.count)
+    return usual, lengths.count(usual)
 
 
 def is_prose(lines: Sequence[str]) -> bool:
@@ -169,6 +171,11 @@ def _clean(raw: str) -> Verse:
     if is_prose(lines):
         return Verse(marked, stops, Flaw.PROSE)
     return Verse(marked, stops, Flaw.LOST if lost or LOST in "".join(marked) else None)
+
+
+def is_plain_couplets(raw: str) -> bool:
+    """Most poems are clean couplets of one metre, and need no reading at all."""
+    return _COUPLETS.fullmatch(raw) is not None and "仄平" not in raw
 
 
 def read_verse(raw: str) -> Verse:

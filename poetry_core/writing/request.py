@@ -36,8 +36,8 @@ class Request:
     manner: str = ""
     rules: str = "strict"
     book: str = "pingshui"
-    temperature: float = 0.75
-    top_k: int = 100  # 0 keeps every character
+    temperature: float = 0.7
+    top_k: int = 0  # 0 keeps every character
     top_p: float = 1.0
     n: int = 1
     seed: int | None = None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from poetry_core.models.batch import Batch, Hints, announce
@@ -18,6 +19,7 @@ from poetry_core.writing.topic import closeness
 
 _COLDEST = 1e-3  # below this, sampling is greedy
 _TOPIC_PULL = 7.0  # for a model that takes no hints: logits added for each unit of cosine
+_BLOCK = 64
 _REDRAWS = 30
 
 
@@ -39,12 +41,22 @@ def probabilities(
     return chances, tokens
 
 
-def draw(logits: Tensor, request: Request, random: torch.Generator) -> Tensor:
-    chances, tokens = probabilities(logits, request.temperature, request.top_k, request.top_p)
+def _spin(chances: Tensor, random: torch.Generator) -> Tensor:
+    """For each row, a column drawn in proportion to its chance."""
     running = chances.cumsum(1)
     target = (1 - torch.rand(len(chances), 1, generator=random)) * running[:, -1:]
-    column = torch.searchsorted(running, target)
-    return (column if tokens is None else tokens.gather(1, column))[:, 0]
+    return torch.searchsorted(running, target)[:, 0]
+
+
+def draw(logits: Tensor, request: Request, random: torch.Generator) -> Tensor:
+    """A block of the vocabulary and then a character in it: a running sum over the whole
+    vocabulary would cost as much as the network does."""
+    chances, tokens = probabilities(logits, request.temperature, request.top_k, request.top_p)
+    rows = torch.arange(len(chances))
+    blocks = F.pad(chances, (0, -chances.shape[1] % _BLOCK)).view(len(rows), -1, _BLOCK)
+    block = _spin(blocks.sum(2), random)
+    column = block * _BLOCK + _spin(blocks[rows, block], random)
+    return column if tokens is None else tokens[rows, column]
 
 
 class Steering(NamedTuple):
