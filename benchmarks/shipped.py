@@ -167,13 +167,13 @@ def blind(model: Model, training: list[Poem], test: list[Poem], archive: Path) -
     minor = [
         p for p in test + training if p.era == "song" and p.form == "七绝" and output[p.author] < 30
     ]
-    shuffle = random.Random(1).sample
+    shuffle = random.Random(2).sample
     real = [
         p
         for p in shuffle(minor, 400)
         if poetry_core.check(p.lines).regulated and all(c in model.vocabulary for c in p.text)
     ]
-    ours = [poetry_core.write(model, seed=seed)[0] for seed in range(5000, 5100)]
+    ours = [poetry_core.write(model, seed=seed)[0] for seed in range(6000, 6100)]
     mixed = shuffle(
         [(poem.lines, "human") for poem in real[:100]] + [(poem.lines, "model") for poem in ours],
         200,

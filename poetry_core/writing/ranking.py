@@ -18,6 +18,7 @@ _RARITY = 0.55
 _CERTAIN = -1.2
 _JOLT, _JOLT_WEIGHT = -6.5, 0.6  # one wildly unlikely character spoils a poem more than its share
 _FORCED = 1.8
+_ENDING = 1.8  # the last line has the fewest ways out, and is where a poem most often falls apart
 _TOPIC = 1.2
 _PARALLEL = 1.5
 _COHESION = 1.5
@@ -40,6 +41,7 @@ def merits(model: Model, rules: Rulebook, candidates: Candidates, topic: str) ->
     credit = -_RARITY * commonness * (1 - _FORCED * rhymes)
     jolts = _JOLT_WEIGHT * (logprobs - _JOLT).clamp(max=0)
     fluency = (logprobs.clamp(max=_CERTAIN) + jolts) * (1 + rhymes) + credit
+    fluency[:, -form.shape[-1] :] *= _ENDING
     doubled = tokens[:, 1:] == tokens[:, :-1]
     keyword = torch.isin(tokens[:, 1:], torch.from_numpy(model.vocabulary.encode(topic)))
     excess = (doubled.sum(1) - 1).clamp(min=0) + 3 * (doubled & keyword).sum(1)

@@ -51,9 +51,11 @@ def topic_characters(topic: str, model: Model) -> str:
     return known[:_MOST_CHARACTERS]
 
 
-def random_subjects(count: int, random: torch.Generator) -> tuple[str, ...]:
-    """A poem that has been given a subject holds together better than one left to wander."""
-    return tuple(_SUBJECTS[n] for n in torch.randint(len(_SUBJECTS), (count,), generator=random))
+def random_subjects(kinds: int, candidates: int, random: torch.Generator) -> tuple[str, ...]:
+    """A poem that has been given a subject holds together better than one left to wander. There are
+    few kinds in a batch, or the ranking would choose the subject, and always choose autumn nights."""
+    drawn = torch.randperm(len(_SUBJECTS), generator=random)[:kinds]
+    return tuple(_SUBJECTS[drawn[number % kinds]] for number in range(candidates))
 
 
 def closeness(model: Model, characters: str) -> Tensor:

@@ -161,7 +161,7 @@ def write(model: Model, request: Request) -> list[Written]:
     while (wanted := min(request.n - len(chosen), _ROUND if ranked else _UNRANKED_ROUND)) > 0:
         count = candidates if ranked else wanted
         if ranked and model.config.guided and not (steering.topic or rules.fixed):
-            steering = steering._replace(subjects=random_subjects(count, random))
+            steering = steering._replace(subjects=random_subjects(wanted, count, random))
         drawn = sample(model, rules, request, count, random, steering, len(chosen))
         texts, order = drawn.texts, list(range(wanted))
         flaws = [_shortfalls(model, request, rules, text) for text in texts]
