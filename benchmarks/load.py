@@ -119,6 +119,9 @@ def main() -> None:
                 Visitor(app.url, config, ""),
             )
             visitors[0].write()
+            for turn in range(4):
+                visitors[0].explore(turn)
+            time.sleep(12)  # the server is still loading libraries, which would flatter the ratio
 
             def percentile() -> float:
                 return float(np.percentile(list(pool.map(Visitor.browse, visitors)), 95))

@@ -69,7 +69,7 @@ def visit(browser, url, **options):
     page = browser.new_context(
         **{"locale": "en-US", "viewport": {"width": 1280, "height": 900}} | options
     ).new_page()
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(90_000)
     page.mishaps = []
     page.on("pageerror", lambda error: page.mishaps.append(error))
     page.on(

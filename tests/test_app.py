@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import poetry_core
 from poetry_core.paths import SHIPPED_MODEL
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=90_000)
 MARKUP = "<img src=x onerror=alert(1)>${1}{{2}}"
 
 

@@ -1,6 +1,8 @@
 """Starting the server, and keeping its disk tidy while it runs."""
 
+import ctypes
 import os
+import platform
 import shutil
 import threading
 import time
@@ -12,6 +14,7 @@ from poetry_core.workspace.quotas import OWNER, UPLOAD_SECONDS, UPLOADS_BYTES, V
 from poetry_core.workspace.workspace import Workspace, forget_old_visitors
 
 _FIRST_PAGE_SECONDS = 5
+_M_ARENA_MAX = -8
 _SWEEP_SECONDS = 20
 _SESSIONS = 300  # browser tabs whose desks are remembered
 
@@ -23,6 +26,12 @@ def sweep_uploads(folder: Path) -> None:
         total += sum(file.stat().st_size for file in entry.glob("*"))
         if total > UPLOADS_BYTES or time.time() - entry.stat().st_mtime > UPLOAD_SECONDS:
             shutil.rmtree(entry, ignore_errors=True)
+
+
+def _share_memory_between_threads() -> None:
+    """glibc gives each request thread a heap of its own, and each keeps its largest batch's worth."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _keep_house(uploads: Path) -> None:
@@ -49,6 +58,7 @@ def launch(
     open_browser: bool = False,
     shared: bool = False,
 ) -> None:
+    _share_memory_between_threads()
     uploads = home() / "uploads"
     uploads.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("GRADIO_TEMP_DIR", str(uploads))
