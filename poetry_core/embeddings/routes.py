@@ -98,6 +98,7 @@ def word2vec(
         callbacks=[Report()],
     )
     vectors: Floats = model.wv[list(tokens)]
+    vectors -= vectors.mean(0)  # on a small text they all lean one way, and every cosine is near 1
     return vectors
 
 
