@@ -57,7 +57,7 @@ def on_the_command_line(small: Path, large: Path) -> None:
 def in_the_browser(home: Path, large: Path) -> None:
     with server(home) as app, chromium() as browser:
         page = visit(browser, app.url)
-        time.sleep(3)
+        time.sleep(10)  # the server loads its libraries in the background
 
         def until_drawn(label: str, name: str, action: Callable[[], object]) -> None:
             """From the action until the view has changed and its figures are painted."""
@@ -85,8 +85,6 @@ def in_the_browser(home: Path, large: Path) -> None:
         until_drawn("open the map", "map", lambda: tab(page, "Embeddings"))
         until_drawn("t-SNE of 600", "map", lambda: press(page, "among the clusters"))
         until_drawn("back to PCA", "map", page.get_by_label("PCA").click)
-        until_drawn("PCA of 8,000", "map", lambda: box(page, "map-count").fill("8000"))
-        until_drawn("search in 8,000", "map", lambda: enter("search", "酒"))
         until_drawn("open the routes", "routes", lambda: tab(page, "Routes to meaning"))
         until_drawn("open the cosines", "cosines", lambda: tab(page, "Cosine"))
         until_drawn("open Check", "verdict", lambda: tab(page, "Check"))
@@ -117,6 +115,11 @@ def in_the_browser(home: Path, large: Path) -> None:
                 page.wait_for_selector("#run .status:has-text('Stopped')"),
             ),
         )
+        # Last, because WebGL in software slows whatever follows it.
+        tab(page, "Embeddings", "Map")
+        time.sleep(2)
+        until_drawn("PCA of 8,000", "map", lambda: box(page, "map-count").fill("8000"))
+        until_drawn("search in 8,000", "map", lambda: enter("search", "酒"))
 
 
 if __name__ == "__main__":
