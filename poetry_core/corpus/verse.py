@@ -194,7 +194,7 @@ def read_verse(raw: str) -> Verse:
 def verse_likeness(raw: str) -> float:
     """From 0 to 1: how sure we are that a table cell or JSON value is a poem."""
     verse = read_verse(raw[:2000])
-    if verse.flaw in (Flaw.PROSE, Flaw.FRAGMENT) or len(verse.lines) < 2:
+    if verse.flaw is Flaw.PROSE or len(verse.lines) < 2:
         return 0.0
     if "".join(verse.lines).count(LOST) > len(verse.lines):
         return 0.0

@@ -43,11 +43,9 @@ def _compact(tensor: Tensor) -> Tensor:
     return tensor.clamp(-_HALF_LIMIT, _HALF_LIMIT).half() if tensor.is_floating_point() else tensor
 
 
-def save_model(model: Model, path: str | Path, weights: dict[str, Tensor] | None = None) -> None:
-    """Write the model, or the model with other `weights`. A failed write leaves the old file."""
-    tensors = {
-        f"network.{name}": value for name, value in (weights or model.network.state_dict()).items()
-    }
+def save_model(model: Model, path: str | Path) -> None:
+    """A failed write leaves the old file."""
+    tensors = {f"network.{name}": value for name, value in model.network.state_dict().items()}
     tensors |= {
         f"fingerprint.{index}": torch.from_numpy(bits)
         for index, bits in enumerate(model.fingerprints)

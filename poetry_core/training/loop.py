@@ -171,10 +171,6 @@ class Training:
         by_time = (self.seconds - self._set_up) / usable
         return min(max(by_time, self._step / plan.steps, self._epochs / plan.epochs + 1e-9), 1.0)
 
-    def stop(self) -> None:
-        """End the run after the step in hand. Safe to call from a signal handler or a thread."""
-        self._stopped.set()
-
     def snapshot(self) -> Model:
         """The model as it stands, on the CPU, to write with between steps."""
         return replace(self.model, network=copy.deepcopy(self.model.network).cpu().eval())
