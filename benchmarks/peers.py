@@ -9,9 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from poetry_core.corpus.poem import Poem, punctuate
 from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import Vocabulary
+from poetry_core.poem.record import Poem, punctuate
 from poetry_core.training.data import batches
 
 WIDTH, BATCH, LONGEST, LOOKS = 128, 660, 256, 10  # 660 characters are about 770 tokens

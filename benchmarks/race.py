@@ -22,13 +22,14 @@ import torch
 from peers import SmallGpt, TunedLstm, run_peer
 
 from poetry_core.corpus.download import get
-from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem
 from poetry_core.corpus.store import load_poems, save_poems
-from poetry_core.models.file import load_model
+from poetry_core.modelfile.file import load_model
+from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 from poetry_core.training.data import Data
-from poetry_core.training.loop import Training, best_device
+from poetry_core.training.devices import best_device
+from poetry_core.training.loop import Training
 from poetry_core.training.recipe import Recipe
-from poetry_core.training.splits import split_off_test
+from scripts.splits import split_off_test
 
 PEERS = {"tuned LSTM": TunedLstm, "small GPT": SmallGpt}
 Curve = list[tuple[float, float]]

@@ -12,16 +12,17 @@ from torch import nn
 
 import poetry_core
 from poetry_core.corpus.download import get
-from poetry_core.corpus.poem import FORMS
 from poetry_core.corpus.reader import read
-from poetry_core.models.model import Model
+from poetry_core.modelfile.model import Model
+from poetry_core.poem.record import FORMS
 from poetry_core.prosody.books import BOOKS, book
 from poetry_core.prosody.checker import check
 from poetry_core.prosody.forms import named_form
-from poetry_core.prosody.tunes import find_tune, is_held_out, tunes
+from poetry_core.prosody.tunes import find_tune, tunes
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import compile_request
 from poetry_core.writing.sampling import Steering, sample
+from scripts.splits import is_held_out
 
 
 def passing(poems: Iterable[Sequence[str]]) -> str:

@@ -17,11 +17,11 @@ from sklearn.naive_bayes import MultinomialNB
 
 import poetry_core
 from poetry_core.corpus.download import get
-from poetry_core.corpus.poem import FORMS, Poem
-from poetry_core.corpus.script import simplified
 from poetry_core.embeddings.space import Space
-from poetry_core.models.model import Model
-from poetry_core.training.splits import split_off_test
+from poetry_core.modelfile.model import Model
+from poetry_core.poem.record import FORMS, Poem
+from poetry_core.poem.script import simplified
+from scripts.splits import split_off_test
 
 TOPICS = ("梅", "雪", "月", "雨", "柳", "送别", "寺", "塞", "渔", "酒")
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from poetry_core.text import InputError
 
 if TYPE_CHECKING:
-    from poetry_core.corpus.poem import Poem
-    from poetry_core.models.history import Point
-    from poetry_core.models.model import Model
+    from poetry_core.modelfile.history import Point
+    from poetry_core.modelfile.model import Model
+    from poetry_core.poem.record import Poem
     from poetry_core.prosody.checker import Verdict
     from poetry_core.writing.writer import Written
 

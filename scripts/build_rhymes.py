@@ -19,9 +19,9 @@ from pypinyin import Style, pinyin
 from pypinyin.contrib.tone_convert import to_finals, to_initials, to_tone3
 
 from poetry_core.corpus.download import folder, get
-from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem
-from poetry_core.corpus.script import han_only, simplified
 from poetry_core.paths import DATA, write_text
+from poetry_core.poem.record import FORM_OF_SHAPE, Poem
+from poetry_core.poem.script import han_only, simplified
 
 USUAL_SHARE = 0.25  # of a character's uses, for a reading to count as usual
 EVIDENCE = 5  # uses below which shares mean nothing

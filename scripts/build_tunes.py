@@ -6,11 +6,11 @@ from itertools import accumulate, combinations
 from typing import Any
 
 from poetry_core.corpus.download import get
-from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem, couplet_stops
 from poetry_core.models.config import LONGEST
 from poetry_core.paths import DATA, write_text
+from poetry_core.poem.record import FORM_OF_SHAPE, Poem, couplet_stops
 from poetry_core.prosody.books import book
-from poetry_core.prosody.tunes import is_held_out
+from scripts.splits import is_held_out
 
 FEWEST = 14  # poems of one shape, for a tune to be learned
 FIXED_TONE = 0.92  # of poems agree, for a tone to be fixed

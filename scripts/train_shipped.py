@@ -1,147 +1,219 @@
-"""Train the shipped models. Run it again after a stop or a crash and it goes on where it was.
+"""Train the shipped model. Run it again after a stop or a crash and it goes on where it was, with
+its optimisers' state.
 
-python scripts/train_shipped.py tuiqiao --seconds 6000 --threads 1
-python scripts/train_shipped.py tiny
+    python scripts/train_shipped.py --legs 8000 --threads 1
+
+A run is one or more legs, given in seconds. In each the rate rises, then falls to zero, so a leg
+ends on a finished model, and adding a leg to the command trains that model further. The result is
+tuiqiao.safetensors in --folder; copy it into assets/models.
 """
 
 import argparse
-import re
+import math
+import time
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from poetry_core.corpus.download import get
-from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem
-from poetry_core.models.file import load_model
-from poetry_core.paths import SHIPPED_MODEL
-from poetry_core.training.loop import Training, recipe_to_resume
-from poetry_core.training.recipe import Recipe
-from poetry_core.training.splits import split_off_test
+from poetry_core.modelfile.file import save_model
+from poetry_core.modelfile.history import Point, Run
+from poetry_core.models.batch import Prompt, make_batch
+from poetry_core.models.config import NetworkConfig
+from poetry_core.models.vocabulary import BLANK
+from poetry_core.paths import SHIPPED_MODEL, replacing
+from poetry_core.poem.record import Poem
+from poetry_core.training.data import Data
+from poetry_core.training.film import take_frame
+from poetry_core.training.hints import add_hints, draw_prompt
+from poetry_core.training.softmax import Sampler, sampled_loss
+from poetry_core.training.start import starting_model
+from scripts.muon import Muon
+from scripts.shelves import Shelves, shelf_of
+from scripts.splits import split_off_test
 
-MANNERS = ("tang", "song", "李白", "杜甫", "王维", "白居易", "李商隐", "苏轼", "陆游", "杨万里")
-# Poems drawn from each shelf for a pass. The run reads widely, then finishes on the verse that it
-# will be asked to write. Hymns, elegies and birthday verse are read early and never late.
-EARLY = {
-    "tang": 4200,
-    "tang other": 1300,
-    "song": 11000,
-    "song other": 2200,
-    "ci": 1200,
-    "occasional": 1100,
-}
-LATE = {
-    "tang": 11000,
-    "tang other": 1300,
-    "song": 6000,
-    "song other": 200,
-    "ci": 1900,
-    "occasional": 0,
-}
-LATE_FROM = 0.7
-_OCCASIONAL = re.compile("[偈颂赞挽寿]|生[日辰朝]|帖子|乐章|郊庙|口号|致语")
+CONFIG = NetworkConfig(
+    "transformer",
+    embedding=256,
+    hidden=256,
+    layers=4,
+    without=("shortcut",),
+    pairs=130_000,
+    modern=True,
+    guided=True,
+    titled=True,
+    manners=("tang", "song", "李白", "杜甫", "王维", "白居易", "李商隐", "苏轼", "陆游", "杨万里"),
+)
+GROUP = 1000  # characters in a group of poems of about one length
+GROUPS = 4  # in a step
+SAMPLED = 500
+WARM_UP, FALLING = 0.015, 0.8  # shares of a leg
+SAVE_SECONDS = 240
+FILM = (0, 3, 10, 30, 100, 300, 1000, 3000)  # the steps at which the vectors are filmed
+
+Example = tuple[Poem, Prompt]
 
 
-def shelf(poem: Poem) -> str:
-    if poem.era == "ci":
-        return "ci"
-    if _OCCASIONAL.search(poem.title) or poem.author.startswith("释"):
-        return "occasional"
-    return poem.era if poem.shape in FORM_OF_SHAPE else f"{poem.era} other"
+@dataclass
+class Place:
+    """How far the run has come."""
+
+    step: int = 0
+    seconds: float = 0.0
+    characters: int = 0
+    points: list[dict] = field(default_factory=list)
 
 
-class Shelves:
-    """A curriculum that reads each shelf through before it repeats any poem on it."""
+def share_of_leg(seconds: float, legs: Sequence[float]) -> float:
+    for leg in legs:
+        if seconds < leg:
+            return seconds / leg
+        seconds -= leg
+    return 1.0
 
-    def __init__(self, poems: Sequence[Poem], seed: int) -> None:
-        self.random = np.random.default_rng(seed)
-        self.streams = {
-            name: self._endless([p for p in poems if shelf(p) == name]) for name in EARLY
-        }
 
-    def _endless(self, poems: list[Poem]) -> Iterator[Poem]:
-        while True:
-            yield from (poems[index] for index in self.random.permutation(len(poems)))
+def grouped(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
+    """Poems of one length, with prompts of one length, so that next to nothing is padding."""
+    groups: list[list[Example]] = [[]]
+    for poem, prompt in sorted(examples, key=lambda pair: (len(pair[0].text), len(pair[1].text))):
+        if (len(groups[-1]) + 0.5) * len(poem.text) > GROUP:
+            groups.append([])
+        groups[-1].append((poem, prompt))
+    return (groups[index] for index in random.permutation(len(groups)))
 
-    def __call__(self, _: Sequence[Poem], progress: float) -> list[Poem]:
-        mix = LATE if progress >= LATE_FROM else EARLY
-        return [
-            poem for name, count in mix.items() for poem in islice(self.streams[name], count // 2)
+
+class LongRun:
+    def __init__(self, data: Data, config: NetworkConfig, folder: Path, device: str) -> None:
+        torch.manual_seed(0)
+        self.data, self.folder, self.place = data, folder, Place()
+        self.model = starting_model(data, config, None, random_start=False)
+        self.network = self.model.network.to(device)
+        self.half = device == "cuda" and torch.cuda.is_bf16_supported()
+        self.shelves, self.sampler = Shelves(data.poems), Sampler(data.frequencies, SAMPLED)
+        named = dict(self.network.named_parameters())
+        pairs = named.pop("pairs.table")
+        matrices = [
+            named.pop(name)
+            for name, value in list(named.items())
+            if ".blocks." in name and name.endswith("weight") and value.ndim == 2
         ]
+        self.dense = [*matrices, *named.values()]
+        self.optimisers = [
+            Muon(matrices, lr=0.015, weight_decay=0.04),
+            torch.optim.AdamW(named.values(), 0.004, (0.9, 0.98), 1e-10, 0.01, fused=True),
+            torch.optim.Adagrad([pairs], lr=0.1, eps=1e-9),  # it touches only the rows in use
+        ]
+        if (folder / "state.pt").exists():
+            self.restore()
+
+    def restore(self) -> None:
+        state = torch.load(self.folder / "state.pt", "cpu", weights_only=True)
+        self.network.load_state_dict(state["network"])
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        self.place, self.shelves.taken = Place(**state["place"]), state["taken"]
+        self.model.frames, self.model.frame_steps = state["film"]
+        torch.manual_seed(self.place.step)
+
+    def save(self, legs: Sequence[float], losses: list[float]) -> None:
+        data, place = self.data, self.place
+        self.network.eval()
+        point = Point(
+            step=place.step,
+            seconds=round(place.seconds, 2),
+            epochs=round(place.characters / len(data.tokens), 4),
+            progress=round(min(place.seconds / sum(legs), 1), 4),
+            loss=round(float(np.mean(losses)), 4),
+            held_out=round(self.model.loss([poem.lines for poem in data.held_out]), 4),
+            gradient_norm=None,
+            speed=round(place.characters / place.seconds),
+        )
+        place.points.append(asdict(point))
+        print(point, f"perplexity {math.exp(point.held_out):.1f}", flush=True)
+        recipe = {"arch": self.model.config.arch, "seconds": sum(legs)}
+        run = Run(recipe, len(data.poems), len(data.tokens), len(data.held_out), data.yardstick)
+        run.points = [Point(**saved) for saved in place.points]
+        run.ending = "finished"  # only this script can take it further
+        self.model.runs = [run]
+        save_model(self.model, self.folder / SHIPPED_MODEL.name)
+        state = {
+            "network": self.network.state_dict(),
+            "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
+            "place": asdict(place),
+            "taken": self.shelves.taken,
+            "film": (self.model.frames, self.model.frame_steps),
+        }
+        with replacing(self.folder / "state.pt") as scratch:
+            torch.save(state, scratch)
+
+    def groups(self, legs: Sequence[float], random: np.random.Generator) -> Iterator[list[Example]]:
+        while True:
+            poems = self.shelves.next_round(share_of_leg(self.place.seconds, legs))
+            config = self.model.config
+            yield from grouped(
+                [(poem, draw_prompt(poem, config, random)) for poem in poems], random
+            )
+
+    def learn_from(self, group: list[Example], random: np.random.Generator) -> float:
+        poems, prompts = zip(*group, strict=True)
+        batch = make_batch([poem.lines for poem in poems], self.model.vocabulary)
+        batch, given_away = add_hints(batch, prompts, self.model, random)
+        counted = (batch.tokens != BLANK) & ~given_away
+        self.place.characters += sum(len(poem.text) for poem in poems)
+        return sampled_loss(self.network, batch, counted, self.sampler, self.half)
+
+    def update(self, progress: float) -> None:
+        torch.nn.utils.clip_grad_norm_(self.dense, 1.0 * GROUPS)
+        share = min(progress / WARM_UP + 0.02, 1, (1 - progress) / FALLING)
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = share * group.setdefault("peak", group["lr"])
+            optimiser.step()
+            optimiser.zero_grad()
+
+    def train(self, legs: Sequence[float]) -> None:
+        place, losses = self.place, []
+        random = np.random.default_rng(place.step)
+        groups, saved_at = self.groups(legs, random), place.seconds
+        while place.seconds < sum(legs):
+            began = time.perf_counter()
+            if place.step in FILM:
+                take_frame(self.model, place.step)
+            self.network.train()
+            losses += [self.learn_from(next(groups), random) for _ in range(GROUPS)]
+            self.update(share_of_leg(place.seconds, legs))
+            place.step += 1
+            place.seconds += time.perf_counter() - began
+            if place.seconds >= sum(legs):
+                take_frame(self.model, place.step)
+            if place.seconds >= min(saved_at + SAVE_SECONDS, sum(legs)):
+                self.save(legs, losses)
+                losses, saved_at = [], place.seconds
 
 
-def train_poet(seconds: float, out: Path) -> None:
+def reading_matter() -> Data:
+    """Everything but the test poems. 400 more Tang poems are kept out, to watch the run by."""
     poems, _ = split_off_test(get("tang") + get("song") + get("ci"))
-    watched = [poem for poem in poems if shelf(poem) == "tang" and poem.lot % 50 == 1][:400]
-    poems = _without(poems, watched)
-    base = load_model(out) if out.exists() else None
-    recipe = (
-        recipe_to_resume(base.runs)
-        if base
-        else Recipe(
-            seconds=seconds,
-            embedding=224,
-            hidden=448,
-            layers=1,
-            dropout=0.0,
-            batch=2048,
-            learning_rate=0.003,
-            guided=True,
-            manners=MANNERS,
-        )
-    )
-    shelves = Shelves(poems, seed=len(base.runs[-1].points) if base else 0)
-    training = Training(
-        poems, recipe, base=base, resume=bool(base), out=out, held_out=watched, curriculum=shelves
-    )
-    for point in training:
-        print(point, flush=True)
-
-
-def _without(poems: list[Poem], others: list[Poem]) -> list[Poem]:
-    unwanted = set(others)
-    return [poem for poem in poems if poem not in unwanted]
-
-
-def train_tiny(folder: Path) -> None:
-    """Small networks for the Inside tab, started from noise so that their maps show the learning."""
-    poems, _ = split_off_test([poem for poem in get("tang") if poem.shape in FORM_OF_SHAPE])
-    for arch in ("rnn", "lstm", "transformer"):
-        layers = 2 if arch == "transformer" else 1
-        recipe = Recipe(
-            arch,
-            steps=3000,
-            batch=768,
-            embedding=32,
-            hidden=48,
-            layers=layers,
-            dropout=0.0,
-            random_start=True,
-        )
-        training = Training(poems, recipe, out=folder / f"tiny-{arch}.safetensors")
-        training.finish()
-        print(arch, f"held-out perplexity {training.run.perplexity:.0f}")
+    watched = [poem for poem in poems if poem.lot % 50 == 1 and shelf_of(poem) == "tang"][:400]
+    unwanted = set(watched)
+    return Data([poem for poem in poems if poem not in unwanted], None, watched)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("which", choices=("tuiqiao", "tiny"))
-    parser.add_argument("--seconds", type=float, default=6000)
+    parser.add_argument("--legs", type=float, nargs="+", required=True, metavar="SECONDS")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path(SHIPPED_MODEL.name),
-        help="copy it into assets/models when done",
-    )
+    parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument("--folder", type=Path, default=Path("checkpoints"))
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
-    if arguments.which == "tiny":
-        train_tiny(SHIPPED_MODEL.parent)
-    else:
-        train_poet(arguments.seconds, arguments.out)
+    torch.set_flush_denormal(True)  # attention makes tiny numbers, which processors are slow at
+    torch.sparse.check_sparse_tensor_invariants.disable()
+    arguments.folder.mkdir(exist_ok=True)
+    LongRun(reading_matter(), CONFIG, arguments.folder, arguments.device).train(arguments.legs)
 
 
 if __name__ == "__main__":

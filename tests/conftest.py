@@ -5,9 +5,11 @@ import torch
 from hypothesis import HealthCheck, settings
 
 import poetry_core
-from poetry_core.corpus.poem import Poem
-from poetry_core.models.config import ARCHITECTURES
+from poetry_core.models.config import AIDS, ARCHITECTURES, NetworkConfig
 from poetry_core.paths import STARTER_POEMS
+from poetry_core.poem.record import Poem
+from poetry_core.training.data import Data
+from poetry_core.training.start import starting_model
 
 settings.register_profile(
     "seeded",
@@ -20,7 +22,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 torch.set_num_threads(1)
 
-KINDS = [*ARCHITECTURES, "textbook", "guided"]
+SMALL_TITLED = NetworkConfig(
+    "transformer", 32, 32, 2, pairs=500, modern=True, guided=True, titled=True
+)
+KINDS = [*ARCHITECTURES, "textbook", "guided", "titled", "bare"]
 
 
 @pytest.fixture(autouse=True)
@@ -46,11 +51,22 @@ def trained(starter):
     special = {
         "textbook": {"preset": "textbook", "hidden": 24, "embedding": 16},
         "guided": {"guided": True, "manners": ("tang",)},
+        "bare": {"without": tuple(AIDS)},
+        "titled": {"base": untrained(starter, SMALL_TITLED), "layers": None},
     }
     return {
-        kind: poetry_core.train(starter, steps=12, layers=2, **special.get(kind, {"arch": kind}))
+        kind: poetry_core.train(
+            starter, **{"steps": 12, "layers": 2} | special.get(kind, {"arch": kind})
+        )
         for kind in KINDS
     }
+
+
+def untrained(poems, config):
+    torch.manual_seed(0)
+    model = starting_model(Data(poems, None, None), config, None, random_start=False)
+    torch.nn.init.normal_(model.network.pairs.table)
+    return model
 
 
 def patchwork(starter, count, seed=0):

@@ -1,7 +1,6 @@
 """The command line. Results go to standard output; progress and reports go to standard error."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +8,7 @@ from poetry_core.text import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    from poetry_core.cli.output import silence, tell
     from poetry_core.cli.parser import build_parser
 
     for stream in (sys.stdout, sys.stderr):
@@ -19,10 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as in `tuiqiao corpus read … | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
     except (InputError, OSError) as error:
-        cause = " ".join(str(error).split())
-        print("tuiqiao:", "".join(filter(str.isprintable, cause)), file=sys.stderr)
+        tell("tuiqiao: " + " ".join(str(error).split()))
         return 2
     except KeyboardInterrupt:
         return 130

@@ -1,18 +1,19 @@
 """Printing for the terminal."""
 
+import io
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from poetry_core.corpus import report
 from poetry_core.corpus.download import Progress
 from poetry_core.corpus.reader import Corpus
-from poetry_core.text import InputError, Text
+from poetry_core.text import Text
 
 _LISTED = 20
 
@@ -21,21 +22,34 @@ def show(options: Namespace, record: object, text: object) -> None:
     print(json.dumps(record, ensure_ascii=False) if options.json else text)
 
 
+class _Reports(io.TextIOBase):
+    """Standard error, which may be a pipe that has closed. That is no reason to lose a long run."""
+
+    def write(self, text: str) -> int:
+        try:
+            sys.stderr.write(text)
+            sys.stderr.flush()
+        except BrokenPipeError:
+            silence(sys.stderr)
+        return len(text)
+
+
+def silence(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def tell(message: object) -> None:
-    print("".join(c if c.isprintable() else " " for c in str(message)), file=sys.stderr)
+    print("".join(c if c.isprintable() else " " for c in str(message)), file=_Reports())
 
 
 def given(options: Namespace, settings: type) -> dict[str, Any]:
     """The flags that were given and that `settings`, a dataclass, has a field for."""
     values = {field.name: getattr(options, field.name, None) for field in fields(settings)}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def require_writable(path: Path) -> None:
-    """Checked before long work, not after it."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; give a file name.", "")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in values.items()
+        if value is not None and value is not False
+    }
 
 
 @contextmanager
@@ -49,6 +63,8 @@ def progress_bar() -> Iterator[Progress]:
         bar = (
             tqdm(
                 total=100,
+                file=_Reports(),
+                ascii=False,
                 bar_format="{percentage:3.0f}%|{bar:20}| {desc}",
                 mininterval=0.2 if sys.stderr.isatty() else 5,
             )

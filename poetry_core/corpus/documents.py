@@ -9,7 +9,7 @@ import chardet
 from poetry_core.corpus.files import office_kind
 from poetry_core.corpus.layout import read_text
 from poetry_core.corpus.records import Parsed, read_json, read_rows, read_table
-from poetry_core.corpus.script import tidy
+from poetry_core.poem.script import tidy
 from poetry_core.text import InputError, Text
 
 LAYOUTS = {

@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
-from poetry_core.corpus.poem import Poem
 from poetry_core.corpus.store import load_poems, save_poems
 from poetry_core.paths import DATA, STARTER_POEMS, home, replacing
+from poetry_core.poem.record import Poem
 from poetry_core.text import InputError, Text
 
 CORPORA = {

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from poetry_core.corpus.poem import Poem
+from poetry_core.poem.record import Poem
 
 _SAME_SHARE = 0.7
 

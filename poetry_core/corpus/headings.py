@@ -1,15 +1,13 @@
 """What a single line of a text file is: verse, a heading, a label, a rule or the start of notes."""
 
-import json
 import re
 from enum import Enum, auto
-from functools import cache
 from typing import NamedTuple
 
 from poetry_core.corpus.records import role_of
-from poetry_core.corpus.script import HAN, simplified
 from poetry_core.corpus.verse import STOPS, Flaw, Verse, closed_up, metre, read_verse
-from poetry_core.paths import DATA
+from poetry_core.poem.script import HAN, simplified
+from poetry_core.prosody.tunes import tune_in
 
 
 class Kind(Enum):
@@ -72,18 +70,6 @@ _FAMILY_NAMES = (
     "李王张刘陈杨黄赵周吴徐孙朱马胡郭林何高梁郑罗宋谢唐韩曹许邓萧冯曾程蔡彭潘袁于董余苏叶吕魏蒋田杜丁沈姜范江傅钟卢"
     "汪戴崔任陆姚方金邱夏谭韦贾邹石熊孟秦阎薛侯白段郝孔邵史毛常顾贺严钱施柳温晏辛欧纳岳元岑陶文司皇佚无"
 )
-
-
-@cache
-def _tune_names() -> frozenset[str]:
-    tunes = json.loads((DATA / "tunes.json").read_text(encoding="utf-8"))
-    return frozenset(name for tune in tunes for name in (tune["name"], *tune["aliases"]))
-
-
-def tune_in(title: str) -> str:
-    """The tune that a title such as 水调歌头·明月几时有 names, if any."""
-    name = simplified(re.split(r"[·•・.．\s（(]", title, maxsplit=1)[0])
-    return name if name in _tune_names() else ""
 
 
 def looks_like_a_name(text: str) -> bool:

@@ -14,11 +14,11 @@ from poetry_core.corpus.headings import (
     classify,
     looks_like_a_name,
     split_heading,
-    tune_in,
 )
-from poetry_core.corpus.poem import FORM_OF_SHAPE, shape_of
 from poetry_core.corpus.records import Entry, Parsed
 from poetry_core.corpus.verse import STOPS, Flaw, metre, read_verse, usual_length
+from poetry_core.poem.record import FORM_OF_SHAPE, shape_of
+from poetry_core.prosody.tunes import tune_in
 
 LONGEST_POEM = 400  # rows; 离骚 has 373 lines
 _CLOSERS = "”’」』\"'）)]〕】①②③④⑤⑥⑦⑧⑨⑩0123456789[ "

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from poetry_core.corpus.documents import LAYOUTS, parse_document, parse_text
 from poetry_core.corpus.duplicates import find_duplicates
 from poetry_core.corpus.files import Document, Limits, Unpacker
-from poetry_core.corpus.poem import Poem, couplet_stops
 from poetry_core.corpus.records import Entry, Parsed
-from poetry_core.corpus.script import simplified, typed
 from poetry_core.corpus.verse import Flaw, is_plain_couplets, read_verse
+from poetry_core.poem.record import Poem, couplet_stops
+from poetry_core.poem.script import simplified, typed
 from poetry_core.text import InputError, Text
 
 PASTED = "text"

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from poetry_core.corpus.script import han_only, typed
 from poetry_core.corpus.verse import metre, read_verse, verse_likeness
+from poetry_core.poem.script import han_only, typed
 from poetry_core.text import InputError
 
 

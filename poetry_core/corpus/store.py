@@ -5,22 +5,37 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from poetry_core.corpus.poem import Poem
+from poetry_core.outputs import writing
 from poetry_core.paths import replacing
+from poetry_core.poem.record import Poem
+
+
+def _row(poem: Poem) -> str:
+    cells = [" ".join(poem.lines), poem.stops, poem.title, poem.author, poem.tune, poem.era]
+    if poem.typed or poem.breaks:
+        cells += [" ".join(poem.typed), " ".join(map(str, poem.breaks))]
+    return "\t".join(cells) + "\n"
+
+
+def _poem(row: str) -> Poem:
+    lines, *cells = row[:-1].split("\t")
+    stops, title, author, tune, era = map(sys.intern, cells[:5])
+    typed, breaks = cells[5:] or ("", "")
+    stanzas = tuple(map(int, breaks.split()))
+    return Poem(
+        tuple(lines.split(" ")), stops, title, author, tune, era, tuple(typed.split()), stanzas
+    )
 
 
 def save_poems(poems: Iterable[Poem], path: Path) -> None:
     """One poem a row. The reader has already removed tabs and line ends from every field."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines("\t".join((" ".join(poem.lines), *poem[1:])) + "\n" for poem in poems)
+        file.writelines(map(_row, poems))
 
 
 def iterate_poems(path: Path, holding: str = "") -> Iterator[Poem]:
     with path.open(encoding="utf-8", newline="\n") as file:
-        for row in file:
-            if holding in row:
-                lines, *rest = row[:-1].split("\t")
-                yield Poem(tuple(lines.split(" ")), *map(sys.intern, rest))
+        yield from (_poem(row) for row in file if holding in row)
 
 
 def load_poems(path: Path) -> list[Poem]:
@@ -28,7 +43,7 @@ def load_poems(path: Path) -> list[Poem]:
 
 
 def as_json(poem: Poem) -> str:
-    about = {"title": poem.title, "author": poem.author, "tune": poem.tune}
+    about = {"title": poem.title, "author": poem.author, "tune": poem.tune, "stops": poem.stops}
     record = {key: value for key, value in about.items() if value}
     return json.dumps(record | {"lines": poem.lines}, ensure_ascii=False)
 
@@ -36,5 +51,5 @@ def as_json(poem: Poem) -> str:
 def export_poems(poems: Iterable[Poem], path: Path) -> None:
     """JSON lines with titles if the name ends in .json or .jsonl, else a poem a line."""
     show = as_json if path.suffix.lower() in (".json", ".jsonl") else str
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+    with writing(path, None) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(show(poem) + "\n" for poem in poems)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from poetry_core.corpus.poem import FORMS, LOST, couplet_stops
-from poetry_core.corpus.script import HAN, tidy
+from poetry_core.poem.record import FORMS, LOST, couplet_stops
+from poetry_core.poem.script import HAN, tidy
 from poetry_core.text import Text
 
 LONGEST_LINE = 14

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import torch
 
-from poetry_core.corpus.script import han_only, tidy
 from poetry_core.corpus.words import cut
 from poetry_core.embeddings.space import Floats
+from poetry_core.poem.script import han_only, tidy
 from poetry_core.text import InputError, Text, require_range
 
 STOP_WORDS = "的 是 而 由 ， 。 、"

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from poetry_core.corpus.script import HAN, typed
 from poetry_core.corpus.words import cut
 from poetry_core.embeddings.space import Floats, Space
+from poetry_core.poem.script import HAN, typed
 from poetry_core.text import InputError, Text, require_range
 
 MOST_TOKENS = 8000

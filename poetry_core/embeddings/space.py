@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from poetry_core.corpus.script import han_only, typed
+from poetry_core.poem.script import han_only, typed
 from poetry_core.prosody.books import book
 from poetry_core.text import InputError, Text, require_range
 
 if TYPE_CHECKING:
-    from poetry_core.models.model import Model
+    from poetry_core.modelfile.model import Model
 
 Floats = npt.NDArray[np.float32]
 

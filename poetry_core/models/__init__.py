@@ -1,1 +1,1 @@
-"""The language models. Start with textbook.py, then network.py."""
+"""The networks. Read textbook.py first, then network.py and aids.py."""

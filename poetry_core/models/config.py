@@ -6,11 +6,18 @@ from poetry_core.text import InputError, Text, require_range
 
 ARCHITECTURES = ("lstm", "gru", "rnn", "transformer", "ngram")
 LONGEST = 160  # characters read at a time; longer poems are cut between lines
-PLACES = 1131  # rows in the table of places (places.py)
 SOUNDS = 140  # "unknown", the 106 rhymes of 平水韵 and the 33 of 词林正韵
-REACH = 24  # how far ahead a fixed character is announced
-CUES = 10  # six for rhyme, three for repeats and one for the topic (network.py)
-HEAD = 16  # the width of one attention head, for networks narrower than 128; 32 from there on
+HEAD = 16  # the narrowest attention head
+
+# What the default network has and the textbook's lacks. Each can be left out alone.
+AIDS = {
+    "places": Text("its place in the form", "字在格式中的位置"),
+    "above": Text("the character above", "上句同位的字"),
+    "tied": Text("one table for input and output", "输入输出共用词向量"),
+    "shortcut": Text("the shortcut past the core", "绕过记忆的捷径"),
+    "rhyme": Text("the bonus for rhyme", "押韵加分"),
+    "repeats": Text("the bonus for repeats", "重字加减分"),
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,11 @@ class NetworkConfig:
     layers: int = 1
     dropout: float = 0.0
     plain: bool = False  # the textbook network: it sees the previous character and nothing else
+    without: tuple[str, ...] = ()  # the AIDS that are left out
+    pairs: int = 0  # how many pairs of characters have an embedding of their own
+    modern: bool = False  # for a Transformer: the blocks that pay off in long runs (cores.py)
     guided: bool = False  # it can be told the rhyme, characters ahead, a topic and a manner
+    titled: bool = False  # a guided network that also reads a title and words, and takes a mood
     manners: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -33,30 +44,24 @@ class NetworkConfig:
         require_range(Text("The hidden size", "隐藏层宽度"), self.hidden, 2, 2048)
         require_range(Text("The number of layers", "层数"), self.layers, 1, 12)
         require_range(Text("Dropout", "Dropout "), self.dropout, 0, 0.9)
+        require_range(Text("The number of pairs", "字对数"), self.pairs, 0, 10**7)
         if self.arch == "transformer" and self.hidden % HEAD:
             raise InputError(
                 f"A Transformer's hidden size must be a multiple of {HEAD}.",
                 f"Transformer 的宽度须是 {HEAD} 的倍数。",
             )
+        if not set(self.without) <= set(AIDS):
+            raise InputError(f"The aids are {', '.join(AIDS)}.", "没有这种辅助。")
+        if self.titled and not self.guided:
+            raise InputError("Only a guided network reads titles.", "接受提示的网络才能读题目。")
+
+    def has(self, aid: str) -> bool:
+        return aid not in self.without
 
     @property
     def heads(self) -> int:
-        wide = self.hidden >= 128 and self.hidden % (2 * HEAD) == 0
-        return self.hidden // (2 * HEAD if wide else HEAD)
-
-    def parameter_count(self, characters: int) -> int:
-        """Known without building the network, so that limits are checked before memory is spent."""
-        rows, width, hidden = characters + 1, self.embedding, self.hidden
-        if self.arch == "ngram":
-            return 0
-        if self.arch == "transformer":
-            core = (width + LONGEST + 1) * hidden + self.layers * (8 * hidden + 2) * hidden
-        else:
-            gates = {"rnn": 1, "gru": 3, "lstm": 4}[self.arch]
-            core = gates * hidden * (width + hidden + 2 + (self.layers - 1) * (2 * hidden + 2))
-        if self.plain:
-            return rows * (width + hidden + 1) + core
-        context = (2 + self.guided) * width
-        guide = (SOUNDS + len(self.manners) + 1 + 2 * (REACH + 1) + width) * width * self.guided
-        output = 2 * context * width + hidden * (width + context + CUES)
-        return rows * (width + 1) + PLACES * (width + CUES) + core + output + guide
+        if self.modern and self.hidden % (4 * HEAD) == 0:
+            return self.hidden // (4 * HEAD)
+        if self.hidden >= 128 and self.hidden % (2 * HEAD) == 0:
+            return self.hidden // (2 * HEAD)
+        return self.hidden // HEAD

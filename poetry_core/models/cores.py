@@ -1,80 +1,100 @@
-"""The part of a network that remembers. Each core takes its state and returns the new one, so one
-model can serve many writers at once."""
+"""The part of a network that remembers: torch's RNN, GRU or LSTM, or the Transformer below."""
 
-from typing import Any
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from poetry_core.models.base import State
 from poetry_core.models.config import LONGEST, NetworkConfig
 
-State = (
-    Any  # a tensor (RNN, GRU), a pair (LSTM) or keys and values (Transformer); None at the start
-)
-Memory = tuple[Tensor, Tensor]  # keys and values, each [poems, heads, steps so far, head width]
+_FARTHEST = 40  # positions further back than this are all alike to a modern block
+
+
+class Past(NamedTuple):
+    """What one block keeps of the positions so far, each [poems, heads, steps, head width]."""
+
+    keys: Tensor
+    values: Tensor
 
 
 class Block(nn.Module):
-    """Attention gathers from earlier positions; a small network then works on each position."""
+    """Attention gathers from earlier positions; a small network then works on each position.
+
+    A modern block learns how much each head likes each distance back, so it needs no table of
+    positions and a title of any length can come first. Its small network is wider, and squared.
+    """
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        width = config.hidden
-        self.heads = config.heads
+        width, self.heads, self.modern = config.hidden, config.heads, config.modern
+        wide = (3 if self.modern else 2) * width
         self.attention_norm, self.work_norm = nn.RMSNorm(width), nn.RMSNorm(width)
         self.queries_keys_values = nn.Linear(width, 3 * width, bias=False)
         self.merge = nn.Linear(width, width, bias=False)
-        self.widen = nn.Linear(width, 2 * width, bias=False)
-        self.narrow = nn.Linear(2 * width, width, bias=False)
+        self.widen = nn.Linear(width, wide, bias=False)
+        self.narrow = nn.Linear(wide, width, bias=False)
         self.dropout = nn.Dropout(config.dropout)
+        if self.modern:
+            # The first head starts out looking close by, and each next one further.
+            slopes = [-0.2 / 4**head for head in range(self.heads)]
+            liking = [[slope * back for back in range(_FARTHEST + 1)] for slope in slopes]
+            self.distances = nn.Parameter(torch.tensor(liking))
+            nn.init.zeros_(self.merge.weight)  # so the block starts as a plain wire
+            nn.init.zeros_(self.narrow.weight)
 
-    def project(self, stream: Tensor) -> tuple[Tensor, ...]:
-        """[poems, steps, width] to queries, keys and values of [poems, heads, steps, head width]."""
+    def attend(self, stream: Tensor, past: Past | None) -> tuple[Tensor, Past]:
+        """Attention weights [poems, heads, steps, all steps so far], and the longer past."""
         together = self.queries_keys_values(self.attention_norm(stream))
-        return tuple(together.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind())
+        by_head = together.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        queries, keys, values = by_head  # each [poems, heads, steps, head width]
+        if past is not None:
+            keys, values = torch.cat((past.keys, keys), 2), torch.cat((past.values, values), 2)
+        positions = torch.arange(keys.shape[2], device=stream.device)
+        back = positions[-stream.shape[1] :, None] - positions  # [steps, all steps]
+        liking = torch.where(back < 0, -torch.inf, 0.0)  # nothing may look ahead
+        if self.modern:
+            liking = liking + 3 * self.distances[:, back.clamp(0, _FARTHEST)]
+        scores = queries @ keys.mT / queries.shape[3] ** 0.5 + liking
+        return scores.softmax(3), Past(keys, values)
 
-    def forward(self, stream: Tensor, memory: Memory | None) -> tuple[Tensor, Memory]:
-        queries, keys, values = self.project(stream)
-        visible = None
-        if memory is not None:
-            keys, values = torch.cat((memory[0], keys), 2), torch.cat((memory[1], values), 2)
-            visible = stream.new_ones(queries.shape[2], keys.shape[2], dtype=torch.bool)
-            visible = visible.tril(memory[0].shape[2])
-        gathered = F.scaled_dot_product_attention(
-            queries, keys, values, visible, is_causal=memory is None
-        )
-        stream = stream + self.dropout(self.merge(gathered.transpose(1, 2).flatten(2)))
-        stream = stream + self.dropout(self.narrow(F.relu(self.widen(self.work_norm(stream)))))
-        return stream, (keys, values)
+    def forward(self, stream: Tensor, past: Past | None) -> tuple[Tensor, Past]:
+        weights, past = self.attend(stream, past)
+        gathered = (weights @ past.values).transpose(1, 2).flatten(2)  # [poems, steps, width]
+        stream = stream + self.dropout(self.merge(gathered))
+        active = F.relu(self.widen(self.work_norm(stream)))
+        if self.modern:
+            active = active * active
+        return stream + self.dropout(self.narrow(active)), past
 
 
 class Transformer(nn.Module):
+    """Its state is a list with a Past for each block."""
+
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.enter = nn.Linear(config.embedding, config.hidden, bias=False)
-        self.positions = nn.Parameter(torch.zeros(LONGEST, config.hidden))
+        self.positions = None
+        if not config.modern:
+            self.positions = nn.Parameter(torch.zeros(LONGEST, config.hidden))
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
         self.norm = nn.RMSNorm(config.hidden)
         nn.init.constant_(self.norm.weight, 0.3)  # about the size of an LSTM's output
 
+    def stream_of(self, inputs: Tensor, done: int = 0) -> Tensor:
+        stream: Tensor = self.enter(inputs)
+        if self.positions is None:
+            return stream
+        return stream + self.positions[done : done + inputs.shape[1]]
+
     def forward(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
-        done = state[0][0].shape[2] if state else 0
-        stream = self.enter(inputs) + self.positions[done : done + inputs.shape[1]]
-        memories = []
+        stream = self.stream_of(inputs, done=state[0].keys.shape[2] if state else 0)
+        pasts = []
         for index, block in enumerate(self.blocks):
-            stream, memory = block(stream, state[index] if state else None)
-            memories.append(memory)
-        return self.norm(stream), memories
-
-
-def repeat_state(state: State, poems: int) -> State:
-    """The state of one poem, for `poems` copies of it."""
-    if isinstance(state, list):  # a Transformer's memories have the batch first
-        return [tuple(part.expand(poems, -1, -1, -1) for part in memory) for memory in state]
-    if isinstance(state, tuple):
-        return tuple(repeat_state(part, poems) for part in state)
-    return None if state is None else state.repeat(1, poems, 1)
+            stream, past = block(stream, state[index] if state else None)
+            pasts.append(past)
+        return self.norm(stream), pasts
 
 
 def make_core(config: NetworkConfig) -> nn.Module:
@@ -87,3 +107,12 @@ def make_core(config: NetworkConfig) -> nn.Module:
         config.embedding, config.hidden, config.layers, batch_first=True, dropout=between_layers
     )
     return core
+
+
+def select_rows(state: State, rows: Tensor) -> State:
+    """A core's state for some of its poems."""
+    if isinstance(state, list):
+        return [Past(past.keys[rows], past.values[rows]) for past in state]
+    if isinstance(state, tuple):  # an LSTM's hidden state and cell
+        return tuple(select_rows(part, rows) for part in state)
+    return None if state is None else state[:, rows]  # [layers, poems, hidden]

@@ -1,75 +1,51 @@
-"""The default network. Around any core (RNN, GRU, LSTM, Transformer) it adds four things that a
-plain network would spend most of its training on discovering:
+"""The default network: the textbook's three steps around any core, with aids at each of them.
 
-1. It is told its place in the form, and shown the character above as well as the one before.
-2. One table of embeddings serves as input and output, so each character is learned once.
-3. The core can open a shortcut from those two characters straight to the prediction.
-4. It can favour or shun whole sets of characters: those that rhyme, and those already used.
-
-How far it leans on each is learned. Nothing here forces a rule; that is writing/'s job.
+1. Look up. It sees the character above as well as the one before, and its place in the form.
+2. Run the core.
+3. Score. One table serves as input and output, so each character is learned once. Whole sets of
+   characters can then be favoured or shunned: those that rhyme, and those already used.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from poetry_core.models.base import EVERYWHERE, LanguageModel
-from poetry_core.models.batch import Batch, Hints
-from poetry_core.models.config import CUES, PLACES, REACH, SOUNDS, NetworkConfig
-from poetry_core.models.cores import State, make_core
-from poetry_core.models.places import ABOVE, ENDS, LINE, PLACE_IDS
+from poetry_core.models import aids
+from poetry_core.models.base import LanguageModel, State
+from poetry_core.models.batch import Batch, no_hints
+from poetry_core.models.config import NetworkConfig
+from poetry_core.models.cores import make_core, select_rows
+from poetry_core.models.guide import Guide, Pointer
 from poetry_core.models.vocabulary import BLANK
 
-# Adam moves every weight at about the same speed, so a factor is a learning rate by other means.
-_SHORTCUT_GAIN = 0.2
-_PLACE_GAIN = 1.5
-_CUE_GAIN = 5.0
-
-Columns = Callable[[Tensor], Tensor]  # from token ids to rows of the table in use
+EVERYWHERE = slice(None)
 
 
-class Shortlist(NamedTuple):
-    """The characters to score. Training scores a sample, as the whole vocabulary costs too much."""
+class Characters(NamedTuple):
+    """All that the network keeps for each character, a row each. A batch's tokens number these
+    rows, so training can pass a few of them in place of the whole vocabulary."""
 
-    tokens: Tensor  # [listed]; it includes every token in the batch
-    columns: Tensor  # [vocabulary]: each token's index in `tokens`
-    correction: Tensor  # [listed]: added to the logits, to make up for the characters left out
+    embedding: Tensor  # [rows, width]
+    output: Tensor  # [rows, width]: the same tensor, unless the tables are untied
+    bias: Tensor  # [rows]
+    sounds: Tensor  # [rows, 2]: its rhyme in the strict book and in the loose one
+    ids: Tensor  # [rows]: its id in the vocabulary
+
+    def look_up(self, tokens: Tensor) -> Tensor:
+        return F.layer_norm(F.embedding(tokens, self.embedding), self.embedding.shape[1:])
 
 
-def _normalised(vectors: Tensor) -> Tensor:
-    return F.layer_norm(vectors, vectors.shape[-1:])
+class Inputs(NamedTuple):
+    core: Tensor  # [poems, steps, width]
+    context: Tensor  # [poems, steps, context]: the embeddings in view, side by side
+    cues: Tensor | float  # [poems, steps, CUES]: those that belong to the place
 
 
-class Guide(nn.Module):
-    """Turns hints into vectors."""
-
-    def __init__(self, config: NetworkConfig) -> None:
-        super().__init__()
-        width = config.embedding
-        self.rhymes = nn.Parameter(torch.zeros(SOUNDS, width))
-        self.manners = nn.Parameter(torch.zeros(len(config.manners) + 1, width))
-        self.distances = nn.Parameter(torch.zeros(REACH + 1, width))
-        self.nearness = nn.Parameter(
-            torch.linspace(1, 0, REACH + 1)[:, None].pow(4).repeat(1, width)
-        )
-        self.topic = nn.Parameter(torch.eye(width) / 2)
-
-    def forward(
-        self, hints: Hints, span: slice, ahead: Tensor, keywords: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """What to add to the core's input, and the goal: the meaning that the poem is heading for."""
-        distance, given = hints.distance[:, span], (hints.topic > 0)[..., None]
-        told = (
-            F.embedding(hints.rhyme[:, span], self.rhymes)
-            + F.embedding(distance, self.distances)
-            + self.manners[hints.manner, None]
-        )
-        topic = (keywords * given).sum(1) / given.sum(1).clamp(min=1).sqrt()
-        ahead = ahead * F.embedding(distance, self.nearness) * (distance > 0)[..., None]
-        return told, ahead + (topic @ self.topic)[:, None]
+class Memory(NamedTuple):
+    core: State = None
+    prompt_keys: Tensor | None = None  # for the pointer
 
 
 class Network(LanguageModel):
@@ -77,126 +53,119 @@ class Network(LanguageModel):
 
     def __init__(self, config: NetworkConfig, size: int) -> None:
         super().__init__(config)
-        width, context = config.embedding, (2 + config.guided) * config.embedding
+        width = config.embedding
+        context = width * (1 + config.has("above") + config.guided)
         self.embedding = nn.Parameter(torch.zeros(size, width))
+        self.output = None if config.has("tied") else nn.Parameter(torch.zeros(size, width))
         self.bias = nn.Parameter(torch.zeros(size))
-        self.places = nn.Parameter(torch.zeros(PLACES, width + CUES))
+        self.register_buffer("sounds", torch.zeros(size, 2, dtype=torch.int32))
+
+        self.places = aids.Places(width) if config.has("places") else None
+        self.pairs = aids.Pairs(config.pairs, width) if config.pairs else None
         self.guide = Guide(config) if config.guided else None
         self.mix = nn.Linear(context, width, bias=False)
         self.core = make_core(config)
-        self.read = nn.Linear(config.hidden, width + context + CUES, bias=False)
-        self.shortcut = nn.Linear(context, width, bias=False)
+        self.shortcut = aids.Shortcut(context, width) if config.has("shortcut") else None
+        self.rhyme_bonus = aids.RhymeBonus() if config.has("rhyme") else None
+        self.repeat_bonus = aids.RepeatBonus() if config.has("repeats") else None
+        self.pointer = Pointer(config) if config.titled else None
         self.dropout = nn.Dropout(config.dropout)
-        # Each character's rhyme in the strict and the loose book. Training fills it in.
-        self.register_buffer("sounds", torch.zeros(size, 2, dtype=torch.int32))
-        with torch.no_grad():
-            self.embedding.normal_(std=2 / width**0.5)
-            self.places[:, :width].normal_(std=0.15)
-            self.read.weight[width:] = 0
-            self.shortcut.weight.zero_()
 
-    def _read_in(
-        self, batch: Batch, span: slice, table: Tensor, columns: Columns
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The core's input [poems, steps, width], the embeddings that it was made from (side by
-        side), and the cues that belong to each place."""
-        width, layout = self.config.embedding, batch.layout[:, span]
+        # The core's output is read as the vector that is wanted, the shortcut's gate and the cues.
+        self.readings = (width, context if self.shortcut else 0, aids.CUES)
+        self.read = nn.Linear(config.hidden, sum(self.readings), bias=False)
+        nn.init.zeros_(self.read.weight[width:])
+        for table in (self.embedding, self.output):
+            if table is not None:
+                nn.init.normal_(table, std=2 / width**0.5)
 
-        def look_up(ids: Tensor) -> Tensor:
-            return _normalised(F.embedding(columns(ids), table))
+    def characters(self) -> Characters:
+        output = self.embedding if self.output is None else self.output
+        ids = torch.arange(len(self.bias), device=self.bias.device)
+        return Characters(self.embedding, output, self.bias, self.sounds, ids)
 
-        earlier = F.pad(batch.tokens, (1, 0))  # earlier[:, t] is the character before position t
-        seen = [earlier[:, :-1][:, span], earlier.gather(1, layout[..., ABOVE])]
-        context = self.dropout(look_up(torch.stack(seen, 2)).flatten(2))
-        place, cues = (
-            F.embedding(layout[..., PLACE_IDS], self.places).sum(2).split((width, CUES), 2)
-        )
-        inputs = context[..., :width] + _PLACE_GAIN * place
-        if self.guide is not None:
-            none = torch.zeros_like(batch.tokens)
-            hints = batch.hints or Hints(none, none, none, none[:, :1], none[:, 0])
-            told, goal = self.guide(
-                hints, span, look_up(hints.ahead[:, span]), look_up(hints.topic)
-            )
-            inputs, context = inputs + told, torch.cat((context, goal), 2)
-        return inputs + self.mix(context), context, _CUE_GAIN * cues
+    def forward(self, batch: Batch, characters: Characters | None = None) -> Tensor:
+        characters = characters or self.characters()
+        memory = self._read_prompt(batch, characters)
+        return self._predict(batch, EVERYWHERE, memory, characters)[0]
 
-    def core_inputs(self, batch: Batch) -> Tensor:
-        return self._read_in(batch, EVERYWHERE, self.embedding, lambda ids: ids)[0]
+    def start(self, batch: Batch) -> Memory:
+        return self._read_prompt(batch, self.characters())
 
-    def forward(
-        self,
-        batch: Batch,
-        span: slice = EVERYWHERE,
-        state: State = None,
-        shortlist: Shortlist | None = None,
-    ) -> tuple[Tensor, State]:
-        table: Tensor = self.embedding
-        bias: Tensor = self.bias
-        sounds = self.sounds
-        if shortlist is not None:
-            table, sounds = table.index_select(0, shortlist.tokens), sounds[shortlist.tokens]
-            bias = bias.index_select(0, shortlist.tokens) + shortlist.correction
-        bias = bias.index_fill(0, batch.tokens.new_tensor(BLANK), -torch.inf)
+    def step(self, batch: Batch, position: int, state: Memory) -> tuple[Tensor, Memory]:
+        span = slice(position, position + 1)
+        logits, memory = self._predict(batch, span, state, self.characters())
+        return logits[:, 0], memory
 
-        def columns(ids: Tensor) -> Tensor:
-            return ids if shortlist is None else shortlist.columns[ids]
-
-        inputs, context, place_cues = self._read_in(batch, span, table, columns)
-        hidden, state = self.core(inputs, state)  # [poems, steps, hidden]
-        widths = self.config.embedding, context.shape[2], CUES
-        wanted, gate, cues = self.read(self.dropout(hidden)).split(widths, 2)
-        wanted = wanted + _SHORTCUT_GAIN * self.shortcut(context * (1 + gate))
-        # A character scores by how well its embedding lines up with the vector that is wanted.
-        logits = torch.addmm(bias, wanted.flatten(0, 1), table.T)  # [poems * steps, listed]
-        cues = cues + place_cues
-        topic = columns(batch.hints.topic) if batch.hints else None
-        self._add_rhyme_cues(logits, cues[..., :6], batch.tokens, batch.layout[:, span], sounds)
-        self._add_repeat_cues(
-            logits, cues[..., 6:], columns(batch.tokens), topic, batch.layout, span
-        )
-        return logits.view(*cues.shape[:2], -1), state
-
-    def _add_rhyme_cues(
-        self, logits: Tensor, cues: Tensor, tokens: Tensor, layout: Tensor, sounds: Tensor
-    ) -> None:
-        """At a line's end, raise or lower all that rhymes with each of the last three line ends."""
-        poem, step = layout[..., ENDS.start].nonzero(as_tuple=True)
-        if not len(poem):
-            return
-        heard = (
-            self.sounds[F.pad(tokens, (1, 0))[poem[:, None], layout[poem, step, ENDS]]]
-            .flatten(1)
-            .long()
-        )
-        liking = logits.new_zeros(len(poem), SOUNDS).scatter_add(
-            1, heard, cues[poem, step] * (heard > 0)
-        )
-        members = logits.new_zeros(len(sounds), SOUNDS).scatter_(1, sounds.long(), 1.0)
-        logits.index_add_(0, poem * layout.shape[1] + step, liking @ members.T)
-
-    @staticmethod
-    def _add_repeat_cues(
-        logits: Tensor,
-        cues: Tensor,
-        columns: Tensor,
-        topic: Tensor | None,
-        layout: Tensor,
-        span: slice,
-    ) -> None:
-        """Raise or lower the character just written (叠字), the rest of this line, the lines
-        before it, and the topic's keywords."""
-        position = torch.arange(columns.shape[1], device=columns.device)
-        back = position[span, None] - position  # [steps, length]
-        line = layout[..., LINE]
-        kind = torch.where(line[:, span, None] != line[:, None], 2, (back > 1).long())
-        nudges = cues.gather(2, kind) * (back > 0)
-        if topic is not None:
-            nudges = torch.cat((nudges, cues[..., 3:].expand(-1, -1, topic.shape[1])), 2)
-            columns = torch.cat((columns, topic), 1)
-        logits.scatter_add_(
-            1, columns[:, None].expand_as(nudges).flatten(0, 1), nudges.flatten(0, 1)
-        )
+    def select(self, state: Memory, rows: Tensor) -> Memory:
+        keys = None if state.prompt_keys is None else state.prompt_keys[rows]
+        return Memory(select_rows(state.core, rows), keys)
 
     def vectors(self) -> Tensor:
-        return _normalised(self.embedding.detach())
+        return F.layer_norm(self.embedding.detach(), self.embedding.shape[1:])
+
+    def _predict(
+        self, batch: Batch, span: slice, memory: Memory, characters: Characters
+    ) -> tuple[Tensor, Memory]:
+        """Logits [poems, steps, characters] for the positions in `span`."""
+        inputs = self.inputs(batch, span, characters)
+        hidden, state = self.core(inputs.core, memory.core)  # [poems, steps, hidden]
+        wanted, gate, cues = self.read(self.dropout(hidden)).split(self.readings, 2)
+        if self.shortcut:
+            wanted = wanted + self.shortcut(inputs.context, gate)
+
+        # A character scores by how well its embedding lines up with the vector that is wanted.
+        bias = characters.bias.index_fill(0, batch.tokens.new_tensor(BLANK), -torch.inf)
+        logits = torch.addmm(bias, wanted.flatten(0, 1), characters.output.T)
+
+        sizes = aids.RHYME_CUES, aids.REPEAT_CUES, aids.TOPIC_CUES
+        rhyme, repeat, topic = (cues + inputs.cues).split(sizes, 2)
+        bonuses = []
+        if self.rhyme_bonus:
+            self.rhyme_bonus(logits, rhyme, batch, span, characters.sounds)
+        if self.repeat_bonus:
+            bonuses.append(self.repeat_bonus(repeat, batch, span))
+        if self.pointer and memory.prompt_keys is not None:
+            bonuses.append(self.pointer(hidden, memory.prompt_keys, batch, span))
+        elif batch.hints:
+            keywords = batch.hints.topic
+            bonuses.append(aids.Bonus(keywords, topic.expand(-1, -1, keywords.shape[1])))
+        for tokens, amounts in bonuses:  # in place: the logits are by far the largest tensor
+            columns = tokens[:, None].expand_as(amounts)
+            logits.scatter_add_(1, columns.flatten(0, 1), amounts.flatten(0, 1).to(logits.dtype))
+        return logits.view(*hidden.shape[:2], -1), memory._replace(core=state)
+
+    def inputs(self, batch: Batch, span: slice, characters: Characters) -> Inputs:
+        layout, previous = batch.layout.at(span), batch.earlier()[:, span]
+        in_view = [previous]
+        if self.config.has("above"):
+            in_view.append(batch.pointed_at(layout.above))
+        context = self.dropout(characters.look_up(torch.stack(in_view, 2)).flatten(2))
+        core = context[..., : self.config.embedding]  # the previous character's embedding
+        cues: Tensor | float = 0.0
+        if self.places:
+            place, cues = self.places(layout)
+            core = core + place
+        if self.pairs:
+            first = batch.earlier(2)[:, span] * (layout.column != 1)  # no pair spans two lines
+            core = core + self.pairs(characters.ids[first], characters.ids[previous])
+        if self.guide:
+            hints = batch.hints or no_hints(batch.tokens)
+            ahead, topic = characters.look_up(hints.ahead[:, span]), characters.look_up(hints.topic)
+            core = core + self.guide.told(hints, span)
+            context = torch.cat((context, self.guide.goal(hints, span, ahead, topic)), 2)
+            if self.pointer:
+                core = core + self.pointer.moods[hints.mood, None]
+        return Inputs(core + self.mix(context), context, cues)
+
+    def _read_prompt(self, batch: Batch, characters: Characters) -> Memory:
+        """A titled network runs its core over the title and the words before the poem begins."""
+        if not (self.pointer and batch.hints and batch.hints.topic.numel()):
+            return Memory()
+        topic = batch.hints.topic
+        inputs = characters.look_up(topic) + F.embedding(batch.hints.roles, self.pointer.roles)
+        if self.pairs:
+            ids = characters.ids[topic]
+            inputs = inputs + self.pairs(F.pad(ids, (1, 0))[:, :-1], ids)
+        hidden, state = self.core(inputs, None)
+        return Memory(state, self.pointer.key(hidden))

@@ -7,49 +7,75 @@ steps and no effort on predicting commas.
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
+import torch
+from torch import Tensor
 
-from poetry_core.corpus.poem import FORMS, Shape
 from poetry_core.models.config import LONGEST
+from poetry_core.poem.record import FORMS, Shape
 
-# The columns of a layout. ABOVE and ENDS point at earlier characters, counted from 1; 0 is none.
-PLACE_IDS = slice(0, 3)  # three rows of the table of places, which are added up
-ABOVE = 3  # the matching character in the line before, which parallelism answers
-ENDS = slice(4, 7)  # at the end of a line: the ends of the three lines before, which rhyme answers
-LINE = 7  # the line's number, from 0
-COLUMN = 8  # the position in the line, from 0
+HEARD_ENDS = 3  # how many earlier line ends a rhyme may answer
 
+# A position has three rows in the table of places, one from each of these parts of it.
 _WIDEST = 14
-_CELLS = _WIDEST * (_WIDEST + 1)  # line length, position in the line, odd or even line
-_FORM_STARTS = dict(
+_CELLS = _WIDEST * (_WIDEST + 1)  # by line length, position in the line, and odd or even line
+_FORM_STARTS = dict(  # in the four forms, by position in the poem
     zip(FORMS.values(), accumulate(map(sum, FORMS.values()), initial=_CELLS), strict=False)
 )
-_FREE_LINES = _CELLS + sum(map(sum, FORMS.values()))  # other forms: lines written, lines left
-_NEIGHBOURS = _FREE_LINES + 12 * 4  # the lengths of the line before, this line and the next
+_FREE_LINES = _CELLS + sum(map(sum, FORMS.values()))  # in others, by lines written and lines left
+_NEIGHBOURS = _FREE_LINES + 12 * 4  # by the lengths of the line before, this line and the next
+PLACES = _NEIGHBOURS + 9**3
+
+
+class Layout(NamedTuple):
+    """`above` and `ends` point at earlier characters, counted from 1; 0 is none."""
+
+    rows: Tensor  # [poems, length, 3]: rows of the table of places, which are added up
+    ends: Tensor  # [poems, length, HEARD_ENDS]: at a line's end, the ends of the lines before
+    above: Tensor  # [poems, length]: the matching character in the line before
+    line: Tensor  # [poems, length]: the line's number, from 0
+    column: Tensor  # [poems, length]: the position in the line, from 0
+
+    def at(self, span: slice) -> "Layout":
+        return Layout(*(part[:, span] for part in self))
+
+
+def _cell(number: int, length: int, left: int) -> int:
+    width = min(length, _WIDEST)
+    return width * (width - 1) + 2 * min(left, width - 1) + number % 2
 
 
 @lru_cache(maxsize=20_000)
-def layout(shape: Shape) -> npt.NDArray[np.int16]:
-    """[length, 9]: a row for each character of a poem whose lines have these lengths."""
-    rows: list[tuple[int, ...]] = []
-    ends = [0, 0, 0]
+def _packed(shape: Shape) -> npt.NDArray[np.int16]:
+    """A row for each character, holding the fields of Layout side by side."""
+    packed: list[tuple[int, ...]] = []
+    ends = silence = (0,) * HEARD_ENDS
     for number, length in enumerate(shape):
-        before, after = (shape[n] if 0 <= n < len(shape) else 0 for n in (number - 1, number + 1))
+        before = shape[number - 1] if number else 0
+        after = shape[number + 1] if number + 1 < len(shape) else 0
         neighbours = _NEIGHBOURS + 81 * min(before, 8) + 9 * min(length, 8) + min(after, 8)
         free_line = _FREE_LINES + 4 * min(number, 11) + min(len(shape) - 1 - number, 3)
-        width = min(length, _WIDEST)
         for column in range(length):
-            at, left = len(rows), length - 1 - column
-            cell = width * (width - 1) + 2 * min(left, width - 1) + number % 2
-            slot = _FORM_STARTS[shape] + at if shape in _FORM_STARTS else free_line
-            above = at + 1 - length if left < before else 0
-            rows.append(
-                (cell, slot, neighbours, above, *(ends if left == 0 else (0, 0, 0)), number, column)
-            )
-        ends = [len(rows), *ends[:2]]
-    return np.array(rows, np.int16)
+            position, left = len(packed), length - 1 - column
+            slot = _FORM_STARTS[shape] + position if shape in _FORM_STARTS else free_line
+            rows = (_cell(number, length, left), slot, neighbours)
+            above = position + 1 - length if left < before else 0  # lines align at their ends
+            packed.append((*rows, *(silence if left else ends), above, number, column))
+        ends = (len(packed), *ends[:-1])
+    return np.array(packed, np.int16)
+
+
+def layout_of(shapes: Sequence[Shape]) -> Layout:
+    """For poems whose lines have these lengths. Shorter poems are padded with zeros."""
+    each = [_packed(shape) for shape in shapes]
+    packed = np.zeros((len(each), max(map(len, each)), each[0].shape[1]), np.int64)
+    for row, one in enumerate(each):
+        packed[row, : len(one)] = one
+    rows, ends, singles = torch.from_numpy(packed).split((3, HEARD_ENDS, 3), 2)
+    return Layout(rows, ends, *singles.unbind(2))
 
 
 def chunks(lines: Sequence[str]) -> list[tuple[str, ...]]:

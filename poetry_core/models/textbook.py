@@ -1,16 +1,15 @@
-"""The network of every tutorial: look up the last character, run the core, score the next one.
+"""The network of every tutorial: look up each character, run the core, score the next one.
 
-Read this one first. network.py is the same idea with the help that makes it learn fast.
+Read this one first. network.py is the same idea with the aids that make it learn fast.
 """
 
 import torch
 from torch import Tensor, nn
 
-from poetry_core.models.base import EVERYWHERE, LanguageModel
+from poetry_core.models.base import LanguageModel, State
 from poetry_core.models.batch import Batch
 from poetry_core.models.config import NetworkConfig
-from poetry_core.models.cores import State, make_core
-from poetry_core.models.vocabulary import BLANK
+from poetry_core.models.cores import make_core, select_rows
 
 
 class TextbookNetwork(LanguageModel):
@@ -19,27 +18,26 @@ class TextbookNetwork(LanguageModel):
     def __init__(self, config: NetworkConfig, size: int) -> None:
         super().__init__(config)
         self.embedding = nn.Embedding(size, config.embedding)
-        self.core = make_core(config)
+        self.core = make_core(config)  # an RNN, a GRU, an LSTM or a Transformer
         self.output = nn.Linear(config.hidden, size)
-        # Nothing comes before a poem's first character, so that one is drawn from counts.
+        # Nothing comes before a poem's first character, so its logits come from counts.
         self.register_buffer("openings", torch.zeros(size))
 
-    def forward(
-        self, batch: Batch, span: slice = EVERYWHERE, state: State = None
-    ) -> tuple[Tensor, State]:
-        start, stop, _ = span.indices(batch.tokens.shape[1])
-        previous = batch.tokens[:, max(start - 1, 0) : stop - 1]
-        parts = [self.openings.expand(len(previous), 1, -1)] if start == 0 else []
-        if previous.shape[1]:
-            hidden, state = self.core(self.embedding(previous), state)  # [poems, steps, hidden]
-            parts.append(self.output(hidden))
-        logits = torch.cat(parts, 1)
-        logits[..., BLANK] = -torch.inf
-        return logits, state
+    def predict_next(self, tokens: Tensor, state: State = None) -> tuple[Tensor, State]:
+        vectors = self.embedding(tokens)  # [poems, steps, embedding]
+        hidden, state = self.core(vectors, state)  # [poems, steps, hidden]
+        return self.output(hidden), state  # [poems, steps, vocabulary]
 
-    def core_inputs(self, batch: Batch) -> Tensor:
-        inputs: Tensor = self.embedding(batch.tokens[:, :-1])
-        return inputs
+    def forward(self, batch: Batch) -> Tensor:
+        first = self.openings.expand(len(batch.tokens), 1, -1)
+        following, _ = self.predict_next(batch.tokens)
+        return torch.cat((first, following[:, :-1]), 1)
 
-    def vectors(self) -> Tensor:
-        return self.embedding.weight.detach()
+    def step(self, batch: Batch, position: int, state: State) -> tuple[Tensor, State]:
+        if position == 0:
+            return self.openings.repeat(len(batch.tokens), 1), state
+        logits, state = self.predict_next(batch.tokens[:, position - 1, None], state)
+        return logits[:, 0], state
+
+    def select(self, state: State, rows: Tensor) -> State:
+        return select_rows(state, rows)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import numpy.typing as npt
+from torch import Tensor
 
 BLANK = 0  # the one special id: before the start, after the end, or unknown. It is never predicted.
 
@@ -10,6 +11,12 @@ Integers = npt.NDArray[np.int64]
 
 def code_points(text: str) -> npt.NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+def frequencies_of(counts: Tensor) -> Tensor:
+    """Shares that add up to one. Half a count is added to each, so that none is zero."""
+    smoothed = counts + 0.5
+    return smoothed / smoothed.sum()
 
 
 class Vocabulary:

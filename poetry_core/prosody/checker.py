@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from poetry_core.corpus.headings import tune_in
-from poetry_core.corpus.poem import LOST, Poem, shape_of
-from poetry_core.corpus.script import typed
+from poetry_core.poem.record import LOST, Poem, shape_of
+from poetry_core.poem.script import typed
 from poetry_core.prosody.books import Reading, book
 from poetry_core.prosody.forms import (
     EITHER,
@@ -20,7 +19,7 @@ from poetry_core.prosody.forms import (
     tune_form,
 )
 from poetry_core.prosody.scansion import fits, misfits, scan
-from poetry_core.prosody.tunes import find_tune, tunes
+from poetry_core.prosody.tunes import find_tune, tune_in, tunes
 from poetry_core.text import InputError, Text
 
 UNKNOWN = "？"

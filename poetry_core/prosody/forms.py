@@ -5,7 +5,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from poetry_core.corpus.poem import FORM_OF_SHAPE, FORMS, Shape, couplet_stops
+from poetry_core.poem.record import FORM_OF_SHAPE, FORMS, Shape, couplet_stops, split_like
 from poetry_core.prosody.tunes import Tune, find_tune, tunes
 from poetry_core.text import InputError, Text
 
@@ -99,9 +99,7 @@ class Form:
         return line, position - sum(self.shape[:line])
 
     def split(self, text: str) -> tuple[str, ...]:
-        return tuple(
-            text[end + 1 - size : end + 1] for end, size in zip(self.ends, self.shape, strict=True)
-        )
+        return split_like(text, self.shape)
 
     def book(self, chosen: str) -> str:
         """The rhyme book to use: for ci, the classical book is 词林正韵."""

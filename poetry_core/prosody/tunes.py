@@ -1,12 +1,14 @@
 """Ci tunes (词牌): the patterns that scripts/build_tunes.py learned from the Song ci."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-from poetry_core.corpus.poem import Poem, Shape, shape_of
 from poetry_core.paths import DATA
+from poetry_core.poem.record import Shape, shape_of
+from poetry_core.poem.script import simplified
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,16 @@ def tunes() -> dict[str, Tune]:
     }
 
 
+@cache
+def _by_any_name() -> dict[str, Tune]:
+    return {alias: tune for tune in tunes().values() for alias in tune.aliases} | tunes()
+
+
 def find_tune(name: str) -> Tune | None:
-    return tunes().get(name) or next(
-        (tune for tune in tunes().values() if name in tune.aliases), None
-    )
+    return _by_any_name().get(name)
 
 
-def is_held_out(poem: Poem) -> bool:
-    """One ci in five is kept out of the learning, to check the patterns on."""
-    return poem.lot % 5 == 0
+def tune_in(title: str) -> str:
+    """The tune that a title such as 水调歌头·明月几时有 names, if any."""
+    name = simplified(re.split(r"[·•・.．\s（(]", title, maxsplit=1)[0])
+    return name if find_tune(name) else ""

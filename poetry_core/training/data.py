@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -11,17 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from poetry_core.corpus.poem import Poem
 from poetry_core.models.config import LONGEST
 from poetry_core.models.places import chunks
-from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary
+from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary, frequencies_of
+from poetry_core.poem.record import Poem
 from poetry_core.training.recipe import require_enough
 
 _HELD_OUT_CHARACTERS = 3000  # enough to steer by, and quick to score
 _OPENINGS = 100
-
-# From the run's progress (0 to 1) to the poems of its next pass. The default is all of them.
-Curriculum = Callable[[Sequence[Poem], float], Sequence[Poem]]
 
 
 def hold_out(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:
@@ -70,8 +67,7 @@ class Data:
 
     @property
     def frequencies(self) -> Tensor:
-        smoothed = self.counts + 0.5
-        return smoothed / smoothed.sum()
+        return frequencies_of(self.counts)
 
     @cached_property
     def opening_counts(self) -> Counter[str]:

@@ -8,67 +8,90 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from poetry_core.corpus.poem import Poem
-from poetry_core.models.batch import Batch, Hints, announce
-from poetry_core.models.model import Model
-from poetry_core.models.places import COLUMN, LINE
+from poetry_core.modelfile.model import Model
+from poetry_core.models.batch import Batch, Prompt, make_hints
+from poetry_core.models.config import NetworkConfig
+from poetry_core.poem.mood import mood_of
+from poetry_core.poem.record import Poem
+from poetry_core.poem.script import han_only
 
-_KEYWORDS = 6
-_LONGEST_TITLE = 8  # longer ones tell of an occasion and name people; they give no subject
+# The numbering of a set, and titles that say nothing of the subject.
 _TITLE_FILLER = re.compile(
-    r"[\s·].*|[一二三四五六七八九十百]+[首绝咏章韵].*|^[再又]?[次和用].*韵|绝句|^句$|杂[诗咏兴]|偶[成题作书]|有感|即事|[咏题诗]"
+    r"[\s·].*|[一二三四五六七八九十百]+[首绝咏章韵].*|^[再又]?[次和用].{0,8}韵|绝句|^句$|^[诗无失]题?$"
 )
+_LONGEST_TOPIC = 6  # characters, for a network that takes its topic as a bag of them
+_EMPTY_WORDS = frozenset("不无何有一如未自相是为更已欲可与谁莫亦此之能应须还犹却便但只又皆")
 # The manner goes untold more often for the Tang, so an untold manner leans that way.
-_MANNER_TOLD = {"tang": 0.35, "song": 0.55}
+_MANNER_TOLD = {"tang": 0.3, "song": 0.7}
 
 
-def _topic(poem: Poem, model: Model, random: np.random.Generator) -> list[int]:
-    title = _TITLE_FILLER.sub("", poem.title)
-    tokens = model.vocabulary.encode(title)
-    if tokens.any() and len(title) <= _LONGEST_TITLE and random.random() < 0.75:
-        return list(dict.fromkeys(tokens[tokens > 0].tolist()))[:_KEYWORDS]
-    # Else a few of its own characters, neither the commonest (不, 无) nor the rarest.
-    tokens = model.vocabulary.encode(poem.text)
-    weights = np.minimum(tokens, 150) / np.maximum(tokens / 1500, 1) + 1e-6
-    picked = random.choice(tokens, random.integers(1, 5), p=weights / weights.sum())
-    return list(dict.fromkeys(picked.tolist()))
+def _word_spans(length: int) -> list[slice]:
+    """Where the words of a line may lie: in twos from its start, or in its last three."""
+    opening = [slice(start, start + 2) for start in range(0, length - 2, 2)]
+    return [*opening, slice(-2, None)]
+
+
+def _words(poem: Poem, random: np.random.Generator) -> tuple[str, ...]:
+    """A few of the poem's own words, such as a person might ask for."""
+    words = []
+    for _ in range(random.integers(1, 4 if len(poem.lines) <= 4 else 5)):
+        line = poem.lines[random.integers(len(poem.lines))]
+        spans = [line[span] for span in _word_spans(len(line))]
+        full = [word for word in spans if not _EMPTY_WORDS.intersection(word)] or spans
+        word, draw = full[random.integers(len(full))], random.random()
+        if draw < 0.2:
+            word = word[random.integers(len(word))]
+        elif draw < 0.24:
+            word = line[-3:]
+        words.append(word)
+    return tuple(dict.fromkeys(words))
 
 
 def _manner(poem: Poem, manners: tuple[str, ...], random: np.random.Generator) -> int:
     draw = random.random()
     if poem.author in manners and draw > 0.5:
         return manners.index(poem.author) + 1
-    return (
-        manners.index(poem.era) + 1
-        if poem.era in manners and draw < _MANNER_TOLD.get(poem.era, 0)
-        else 0
-    )
+    if poem.era in manners and draw < _MANNER_TOLD.get(poem.era, 0):
+        return manners.index(poem.era) + 1
+    return 0
+
+
+def draw_prompt(poem: Poem, config: NetworkConfig, random: np.random.Generator) -> Prompt:
+    title = han_only(_TITLE_FILLER.sub("", poem.title))
+    manner = _manner(poem, config.manners, random)
+    if config.titled:
+        words = _words(poem, random) if random.random() < (0.3 if title else 0.5) else ()
+        mood = mood_of(poem.text) if random.random() < 0.5 else ""
+        return Prompt(title if random.random() < 0.65 else "", words, mood, manner)
+    if random.random() > 0.45:
+        return Prompt(manner=manner)
+    if 0 < len(title) <= _LONGEST_TOPIC and random.random() < 0.75:
+        return Prompt(title, manner=manner)
+    return Prompt(words=_words(poem, random), manner=manner)
 
 
 def add_hints(
-    batch: Batch, poems: Sequence[Poem], model: Model, random: np.random.Generator
+    batch: Batch, prompts: Sequence[Prompt], model: Model, random: np.random.Generator
 ) -> tuple[Batch, Tensor]:
     """The batch with hints, and a mask of the characters that they give away."""
-    tokens, line, column = batch.tokens, batch.layout[..., LINE], batch.layout[..., COLUMN]
+    tokens, line, column = batch.tokens, batch.layout.line, batch.layout.column
     count, length = tokens.shape
 
     def chance(share: float, columns: int = 1) -> Tensor:
         return torch.from_numpy(random.random((count, columns)) < share)
 
-    last = column.roll(-1, 1) == 0
-    line_end = torch.where(last, torch.arange(length), length - 1).flip(1).cummin(1).values.flip(1)
+    is_last = column.roll(-1, 1) == 0
+    last_at = torch.where(is_last, torch.arange(length), length - 1)
+    line_end = last_at.flip(1).cummin(1).values.flip(1)
     sounds = model.network.get_buffer("sounds").cpu()
-    rhyme = sounds[tokens.gather(1, line_end), chance(0.35).long()].long()
+    loose_book = chance(0.35).long()
+    rhyme = sounds[tokens.gather(1, line_end), loose_book].long()
     rhyme *= chance(0.4) & chance(0.7, length).gather(1, line)
 
-    heads, tails = chance(0.08) & (column == 0), chance(0.08) & last
-    scattered = chance(0.14) & chance(0.12, length)
+    heads = chance(0.07) & (column == 0)
+    tails = chance(0.07) & is_last & (chance(0.5) | (line % 2 == 1))
+    scattered = chance(0.1) & chance(0.12, length)
     fixed = (heads | tails) & chance(0.85, length) | scattered
 
-    topic = torch.zeros(count, _KEYWORDS, dtype=torch.long)
-    for row in np.flatnonzero(random.random(count) < 0.45).tolist():
-        keywords = _topic(poems[row], model, random)
-        topic[row, : len(keywords)] = torch.tensor(keywords)
-    manner = torch.tensor([_manner(poem, model.config.manners, random) for poem in poems])
-    hints = Hints(rhyme, *announce(tokens * fixed), topic, manner)
+    hints = make_hints(prompts, tokens * fixed, model.vocabulary)._replace(rhyme=rhyme)
     return batch._replace(hints=hints), fixed

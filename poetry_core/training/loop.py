@@ -6,67 +6,55 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import fmean
 
-import numpy as np
 import torch
-from pydantic import TypeAdapter, ValidationError
 from torch import Tensor
 
-from poetry_core.corpus.poem import Poem
-from poetry_core.models.file import save_model
-from poetry_core.models.history import Point, Run
-from poetry_core.models.model import Model
+from poetry_core.modelfile.history import Point, Run
+from poetry_core.modelfile.model import Model
+from poetry_core.poem.record import Poem
 from poetry_core.text import InputError
-from poetry_core.training.data import Curriculum, Data
-from poetry_core.training.learners import Step, fast_steps, textbook_steps
-from poetry_core.training.recipe import Recipe, make_plan
-from poetry_core.training.start import count_ngrams, starting_model
+from poetry_core.training import evaluation, film
+from poetry_core.training.budget import Budget
+from poetry_core.training.checkpoints import Checkpoints
+from poetry_core.training.data import Data
+from poetry_core.training.devices import best_device, power_of
+from poetry_core.training.learners import Step, steps_of
+from poetry_core.training.plan import Plan, make_plan
+from poetry_core.training.randomness import Randomness
+from poetry_core.training.recipe import INHERITED, Recipe
+from poetry_core.training.resuming import plan_to_resume, taken_up
+from poetry_core.training.start import starting_model
 
-_LOOKS = 30  # evaluations in a run, unless they would take too much of its time
-_POINTS = 150
-_PATIENCE = 5  # evaluations that are worse than the best before a run gives up
-_FRAME_CHARACTERS = 200
-_FRAME_PROGRESS = (0.0, 0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 0.7, 1.0)
-_NGRAM_SPEED = 5e6  # characters counted a second
-_ACCELERATOR_POWER = {"cuda": 16.0, "mps": 4.0}  # in processor cores; estimates, not measured
-
-
-def best_device() -> torch.device:
-    return torch.device(
-        "cuda"
-        if torch.cuda.is_available()
-        else "mps"
-        if torch.backends.mps.is_available()
-        else "cpu"
-    )
+_POINTS = 150  # on a run's curve
 
 
-def power_of(device: torch.device, threads: int) -> float:
-    return _ACCELERATOR_POWER.get(device.type, threads**0.6)
-
-
-def recipe_to_resume(runs: Sequence[Run]) -> Recipe:
-    if not runs or not runs[-1].is_unfinished:
+def _fitted_to(recipe: Recipe, base: Model) -> Recipe:
+    """The recipe with the base's architecture. A setting that would change the base is refused."""
+    config = base.config
+    if "ngram" in (config.arch, recipe.arch):
         raise InputError(
-            "This model's run came to its end, so there is nothing to resume.",
-            "这个模型的训练已经结束，无需续训。",
+            "An n-gram model is counted, not trained, so it cannot go on from another model. Count all the poems afresh.",
+            "n-gram 模型是数出来的，不能在别的模型上继续训练，请用全部诗重新统计。",
         )
-    try:
-        return TypeAdapter(Recipe).validate_python(runs[-1].recipe)
-    except ValidationError:
-        raise InputError(
-            "This model's record of its run is damaged.", "这个模型的训练记录已损坏。"
-        ) from None
+    preset = "textbook" if config.plain else "fast"
+    own = asdict(config) | {"preset": preset, "random_start": False}
+    for name in INHERITED:
+        if getattr(recipe, name) not in (getattr(Recipe, name), own[name]):
+            raise InputError(
+                f"Fine-tuning keeps the model's own network, so “{name}” cannot be changed.",
+                f"微调沿用原模型的网络，不能改变“{name}”。",
+            )
+    return replace(recipe, arch=config.arch, preset=preset)
 
 
 class Training:
-    """`out` is rewritten at each new best, so a killed run leaves its last good weights there.
-    With `resume`, the run recorded in `base` goes on from the point where it was saved."""
-
-    model: Model
-    run: Run
+    """A checkpoint is saved at each new best, so a killed run leaves its last good weights.
+    With `resume`, the run recorded in `base` goes on, under its own plan."""
 
     def __init__(
         self,
@@ -76,212 +64,146 @@ class Training:
         base: Model | None = None,
         resume: bool = False,
         out: Path | None = None,
+        corpus: str = "",
         held_out: Sequence[Poem] | None = None,
-        curriculum: Curriculum | None = None,
         device: torch.device | None = None,
         stopped: threading.Event | None = None,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
-        self._clock, self._began = clock, clock()
-        if base and (base.config.arch == "ngram" or recipe.arch == "ngram"):
-            raise InputError(
-                "An n-gram model is counted, not trained, so it cannot go on from another model. Count all the poems afresh.",
-                "n-gram 模型是数出来的，不能在别的模型上继续训练，请用全部诗重新统计。",
-            )
-        if base:
-            recipe = replace(
-                recipe, arch=base.config.arch, preset="textbook" if base.config.plain else "fast"
-            )
-        self._out, self._stopped = out, stopped or threading.Event()
-        self._out_existed = bool(out and out.exists() and out.stat().st_size)
-        device = device or best_device()
-        torch.manual_seed(recipe.seed)
+        began = clock()
+        self.checkpoints = Checkpoints(out, resume) if out else None
+        self._stopped, self._device = stopped or threading.Event(), device or best_device()
+        self._kept: dict[str, Tensor] | None = None  # the weights that the run will end with
+        if base and not resume:
+            recipe = _fitted_to(recipe, base)
         self._data = data = Data(poems, base.vocabulary if base else None, held_out)
-        # A counted run must not depend on the machine, or a seed would not repeat it.
-        power = 1.0 if recipe.steps or recipe.epochs else power_of(device, torch.get_num_threads())
-        self.plan = make_plan(
-            recipe,
-            len(data.tokens),
-            power,
-            base.config if base else None,
-            fine_tune=bool(base) and not resume,
-        )
-        self.model = starting_model(data, self.plan.config, base, recipe.random_start)
+        self.plan = self._make_plan(recipe, base, resume)
+        self._random = Randomness(recipe.seed, len(base.runs[-1].points) if base and resume else 0)
+        with self._random.in_use(self._device):
+            self.model = starting_model(data, self.plan.config, base, recipe.random_start)
         self.run = Run(
-            asdict(recipe), len(data.poems), len(data.tokens), len(data.held_out), data.yardstick
+            asdict(recipe) | {"arch": self.plan.config.arch},
+            poems=len(data.poems),
+            characters=len(data.tokens),
+            held_out_poems=len(data.held_out),
+            yardstick=data.yardstick,
+            corpus=corpus,
+            plan=self.plan.as_dict(),
+            parameters=sum(weights.numel() for weights in self.model.network.parameters()),
         )
-        self._step, self._epochs, self._earlier = 0, 0.0, 0.0
         if base and resume:
-            self._take_up(base)
+            self.run = taken_up(self.model.runs.pop(), self.run)
+            self.model.frames, self.model.frame_steps = base.frames, list(base.frame_steps)
         else:
-            self._measure_references()
+            self.run.unigram = evaluation.unigram_loss(data)
+            self.run.ngram = evaluation.ngram_loss(self.model, data, self.plan)
+            self.run.held_out_read = sum(map(base.has_read, data.held_out)) if base else 0
         self.model.runs.append(self.run)
-        self._kept: dict[str, Tensor] | None = None
-        self._look_seconds = 0.0
-        self._set_up = self.seconds - self._earlier
-        random = np.random.default_rng([recipe.seed, self._step])
-        if self.plan.config.arch == "ngram":
-            self._steps: Iterator[Step] = iter(())
-        elif self.plan.config.plain:
-            self._steps = textbook_steps(self.model, data, self.plan, random, recipe.window)
-        else:
-            self._steps = fast_steps(
-                self.model, data, self.plan, random, lambda: self.progress, curriculum
-            )
-        if self.plan.config.arch != "ngram":
-            self.model.network.to(device)
+        self._budget = Budget(self.plan, clock, began)
+        if self.run.points:
+            self._budget.go_on_from(self.run.points[-1])
 
-    def _take_up(self, base: Model) -> None:
-        old = self.model.runs.pop()
-        if old.yardstick != self.run.yardstick:
-            raise InputError(
-                "To resume a run, give it the same poems as before.", "续训须使用与原来相同的诗。"
-            )
-        last = old.kept
-        self.run = replace(
-            old, ending="", points=[p for p in old.points if last and p.step <= last.step]
-        )
-        self.model.frames, self.model.frame_steps = base.frames, list(base.frame_steps)
-        if last:
-            self._step, self._earlier = last.step, last.seconds
-            self._epochs = last.epochs
-
-    def _measure_references(self) -> None:
-        data = self._data
-        tokens = torch.from_numpy(
-            data.vocabulary.encode("".join(poem.text[1:] for poem in data.held_out))
-        )
-        self.run.unigram = -float(data.frequencies[tokens[tokens > 0]].log().mean())
-        if (
-            self.plan.config.arch != "ngram"
-            and len(data.tokens) / _NGRAM_SPEED + 0.1 < 0.06 * self.plan.seconds
-        ):
-            ngram = replace(self.model, network=count_ngrams(data, self.plan.config))
-            self.run.ngram = ngram.loss([poem.lines for poem in data.held_out])
+    def _make_plan(self, recipe: Recipe, base: Model | None, resume: bool) -> Plan:
+        if base and resume:
+            plan = plan_to_resume(base.runs, base.config)
+            return replace(plan, seconds=min(plan.seconds, recipe.seconds or math.inf))
+        power = power_of(self._device, torch.get_num_threads())
+        plan = make_plan(recipe, len(self._data.tokens), power, base.config if base else None)
+        if recipe.window and not plan.config.plain:
+            raise InputError("Only the textbook preset has a window.", "只有教科书预设才有窗口。")
+        return plan
 
     @property
     def seconds(self) -> float:
-        return self._earlier + self._clock() - self._began
-
-    @property
-    def progress(self) -> float:
-        """From 0 to 1, by whichever limit is nearest. Time is kept back for the last look and save."""
-        plan = self.plan
-        usable = max(plan.seconds - self._set_up - 1.5 * self._look_seconds - 0.04, 1e-9)
-        by_time = (self.seconds - self._set_up) / usable
-        return min(max(by_time, self._step / plan.steps, self._epochs / plan.epochs + 1e-9), 1.0)
+        return self._budget.seconds
 
     def snapshot(self) -> Model:
         """The model as it stands, on the CPU, to write with between steps."""
         return replace(self.model, network=copy.deepcopy(self.model.network).cpu().eval())
 
-    def _record(self, steps: list[Step], since: float, look: bool) -> Point:
-        began, model, held_out = self.seconds, self.model, None
-        if look:
-            model.network.eval()
-            held_out = model.loss([poem.lines for poem in self._data.held_out])
-        characters = sum(step.characters for step in steps)
+    def _record(self, steps: list[Step], seconds: float, look: bool) -> Point:
+        """A point for `steps`, which took `seconds`. With `look`, the model is evaluated."""
+        budget, began = self._budget, self._budget.seconds
+        held_out = evaluation.held_out_loss(self.model, self._data) if look else math.nan
+        sizes = [step.characters for step in steps]
         point = Point(
-            self._step,
-            round(self.seconds, 2),
-            round(self._epochs, 4),
-            round(self.progress, 4),
-            round(sum(step.loss * step.characters for step in steps) / characters, 4)
-            if steps
-            else None,
-            round(held_out, 4) if held_out is not None and math.isfinite(held_out) else None,
-            round(sum(step.gradient_norm for step in steps) / len(steps), 4) if steps else None,
-            round(characters / max(began - since, 1e-9)),
+            step=budget.steps,
+            seconds=round(budget.seconds, 2),
+            epochs=round(budget.epochs, 4),
+            progress=round(budget.progress, 4),
+            loss=round(fmean([step.loss for step in steps], sizes), 4) if steps else None,
+            held_out=round(held_out, 4) if math.isfinite(held_out) else None,
+            gradient_norm=round(fmean(step.gradient_norm for step in steps), 4) if steps else None,
+            speed=round(sum(sizes) / max(seconds, 1e-9)),
         )
         self.run.points.append(point)
         if look:
-            if point.held_out is None:
-                self.run.ending = "diverged"
-            elif self._kept is None or self.run.kept is point:
-                self._kept = {
-                    name: value.clone() for name, value in model.network.state_dict().items()
-                }
-                if point.progress < 1:
-                    self._save(only_if_new=not point.step)
+            self._keep_if_best(point)
             # The least so far, so that one slow look on a busy machine does not scare off the rest.
-            self._look_seconds = min(self._look_seconds or math.inf, self.seconds - began)
+            budget.look_seconds = min(budget.look_seconds or math.inf, budget.seconds - began)
         return point
 
-    def _save(self, only_if_new: bool) -> None:
-        """Untrained weights never take the place of a file that was there before the run."""
-        if self._out and not (only_if_new and self._out_existed):
-            save_model(self.model, self._out)
-
-    def _film(self) -> None:
-        model, taken = self.model, len(self.model.frame_steps)
-        if taken < len(_FRAME_PROGRESS) and self.progress >= _FRAME_PROGRESS[taken]:
-            frame = model.network.vectors()[None, 1 : _FRAME_CHARACTERS + 1].cpu().nan_to_num()
-            model.frames = torch.cat((model.frames, frame)) if taken else frame.clone()
-            model.frame_steps.append(self._step)
-
-    def _has_overfitted(self) -> bool:
-        best = self.run.best
-        if self.plan.patient or not best or not best.held_out or self._epochs < 1.5:
-            return False
-        worse = [
-            p
-            for p in self.run.points
-            if p.step > best.step and (p.held_out or 0) > best.held_out + 0.02
-        ]
-        return len(worse) >= _PATIENCE
-
-    def _is_time_to_look(self, last: Point) -> bool:
-        """Often enough to catch the best moment, and never for a large share of a timed run."""
-        cost, progress = self._look_seconds, self.progress
-        if progress > 0.97 or self.plan.seconds - self.seconds < 12 * cost:
-            return False  # the last look is near
-        patience = 16 if self._epochs < 1 else 4  # only a second pass can overfit
-        if math.isfinite(self.plan.seconds) and self.seconds - last.seconds < patience * cost:
-            return False
-        passes = self._epochs - last.epochs
-        return progress - last.progress >= 1 / _LOOKS or passes >= max(0.5, 0.25 * last.epochs)
+    def _keep_if_best(self, point: Point) -> None:
+        if point.held_out is None:
+            self.run.ending = "diverged"
+        elif self._kept is None or self.run.kept is point:
+            weights = self.model.network.state_dict()
+            self._kept = {name: value.clone() for name, value in weights.items()}
+            if self.checkpoints and point.progress < 1:
+                self.checkpoints.save(self.model)
 
     def _ending(self, progress: float, stopped: bool) -> str:
         if progress >= 1:
             return "finished"
-        return "stopped" if stopped else "overfitted" if self._has_overfitted() else ""
+        if stopped:
+            return "stopped"
+        return "overfitted" if not self.plan.patient and evaluation.has_overfitted(self.run) else ""
+
+    def _film(self) -> None:
+        if film.is_frame_due(self.model, self._budget.progress):
+            film.take_frame(self.model, self._budget.steps)
 
     def _points(self) -> Iterator[Point]:
-        run, hopeless = self.run, 3 * math.log(self.model.vocabulary.size) + 10
+        run, budget, network = self.run, self._budget, self.model.network
+        hopeless = 3 * math.log(self.model.vocabulary.size) + 10
         self._film()
         point = last_look = self._record([], 0, look=True)
+        if self.plan.config.arch == "ngram":  # it takes no steps
+            run.ending = "finished"
         yield point
-        steps: list[Step] = []
-        since = self.seconds
-        self.model.network.train()
-        for step in self._steps:
-            if not step.loss < hopeless or not math.isfinite(step.gradient_norm):
-                run.ending = "diverged"
-                return
-            steps.append(step)
-            self._step += 1
-            self._epochs += step.epochs
-            self._film()
-            progress, stopped = self.progress, self._stopped.is_set()
-            look = stopped or progress >= 1 or self._is_time_to_look(last_look)
-            if look or progress - point.progress >= 1 / _POINTS:
-                point = self._record(steps, since, look)
-                last_look = point if look else last_look
-                run.ending = run.ending or self._ending(progress, stopped)
-                yield point
-                if run.ending:
-                    return
-                steps, since = [], self.seconds
-                self.model.network.train()
-        run.ending = "finished"  # an n-gram model takes no steps
+        if run.ending:
+            return
+        network.to(self._device)
+        learning = steps_of(self.model, self._data, self.plan, self._random.numpy, budget)
+        while not run.ending:
+            steps, since = [], budget.seconds
+            network.train()
+            with self._random.in_use(self._device):
+                for step in learning:
+                    if not step.loss < hopeless or not math.isfinite(step.gradient_norm):
+                        run.ending = "diverged"
+                        return
+                    steps.append(step)
+                    budget.steps += 1
+                    budget.epochs += step.epochs
+                    self._film()
+                    progress, stopped = budget.progress, self._stopped.is_set()
+                    look = stopped or progress >= 1 or evaluation.is_time_to_look(budget, last_look)
+                    if look or progress - point.progress >= 1 / _POINTS:
+                        break
+            point = self._record(steps, budget.seconds - since, look)
+            last_look = point if look else last_look
+            run.ending = run.ending or self._ending(progress, stopped)
+            yield point
 
     def __iter__(self) -> Iterator[Point]:
-        yield from self._points()
-        if self._kept:
-            self.model.network.load_state_dict(self._kept)
-        self.model.network.cpu().eval()
-        learned = self.plan.config.arch == "ngram" or bool(self.run.kept and self.run.kept.step)
-        self._save(only_if_new=not learned and self.run.ending in ("diverged", "stopped"))
+        with self.checkpoints.held() if self.checkpoints else nullcontext():
+            yield from self._points()
+            if self._kept:
+                self.model.network.load_state_dict(self._kept)
+            self.model.network.cpu().eval()
+            if self.checkpoints:
+                self.checkpoints.close(self.model)
 
     def finish(self) -> Model:
         for _ in self:

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
+from poetry_core.modelfile.fingerprint import make_fingerprint
+from poetry_core.modelfile.model import Model
+from poetry_core.models.aids import Pairs
 from poetry_core.models.base import LanguageModel
+from poetry_core.models.build import make_network
 from poetry_core.models.config import NetworkConfig
-from poetry_core.models.fingerprint import make_fingerprint
-from poetry_core.models.model import Model, make_network
 from poetry_core.models.network import Network
-from poetry_core.models.ngram import Ngram
+from poetry_core.models.ngram import Ngram, tally
 from poetry_core.models.textbook import TextbookNetwork
+from poetry_core.models.vocabulary import BLANK
 from poetry_core.prosody.books import sound_of
 from poetry_core.training.data import Data
 
@@ -54,6 +58,15 @@ def counted_vectors(data: Data, width: int) -> Tensor:
     return vectors / vectors.pow(2).mean(1, keepdim=True).sqrt()
 
 
+def commonest_pairs(data: Data, count: int) -> Tensor:
+    """The sorted keys of the `count` pairs of characters that most often stand together in a line."""
+    first, second = data.tokens[:-1], data.tokens[1:]
+    together = (data.columns[1:] > 0) & (first != BLANK) & (second != BLANK)
+    keys, counts = tally(first[together].long() * Pairs.BASE + second[together])
+    kept = keys[counts.argsort(descending=True, stable=True)[:count]]
+    return F.pad(kept, (count - len(kept), 0), value=-1).sort().values
+
+
 def count_ngrams(data: Data, config: NetworkConfig) -> Ngram:
     return Ngram.count(
         replace(config, arch="ngram"), data.vocabulary.size, data.tokens, data.columns
@@ -76,6 +89,8 @@ def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageMod
         network.sounds[1:] = torch.tensor(
             [sound_of(character) for character in vocabulary.characters]
         )
+        if network.pairs:
+            network.pairs.keys.copy_(commonest_pairs(data, config.pairs))
         if not random_start:
             network.embedding.copy_(
                 counted_vectors(data, config.embedding) * 2 / config.embedding**0.5

@@ -4,9 +4,9 @@ from typing import Any
 
 import gradio as gr
 
-from poetry_core.corpus.poem import FORMS, couplet_stops
 from poetry_core.corpus.reader import read
-from poetry_core.corpus.script import han_only, is_rare, typed
+from poetry_core.poem.record import FORMS
+from poetry_core.poem.script import han_only, is_rare, typed
 from poetry_core.prosody.books import BOOKS, book
 from poetry_core.prosody.checker import check_poem
 from poetry_core.prosody.tunes import tunes
@@ -57,10 +57,9 @@ def _check(workspace: Workspace, text: str, form: str, book: str) -> tuple[Bench
     lines, stops = (
         (verdict.form.split(poem.text), verdict.form.stops) if recut else (poem.lines, poem.stops)
     )
+    tune = verdict.form.name if verdict.form.tune else ""
     desk = Desk(
-        Draft(lines, verdict.form.name, book=book),
-        stops or couplet_stops(len(lines)),
-        Request(book=book),
+        Draft(poem._replace(lines=lines, stops=stops, tune=tune), book=book), Request(book=book)
     )
     mostly_converted = sum(c not in text for c in poem.text) > len(poem.text) / 8
     return _show(Bench(desk, tones=True, traditional=mostly_converted), workspace)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from poetry_core.corpus.script import traditional
+from poetry_core.poem.script import traditional
 from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.checker import UNKNOWN, Finding, Verdict
 from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, Form
@@ -126,7 +126,9 @@ def _sheet(bench: Bench, desk: Desk, verdict: Verdict, sounds: list[list[str]]) 
             if desk.copied[number : number + 1] == (True,)
             else None
         )
-        rows.append(tag("div.line", lock, cells, tag("span.stop", desk.stops[number]), copied))
+        rows.append(
+            tag("div.line", lock, cells, tag("span.stop", desk.draft.poem.marks[number]), copied)
+        )
     size = "long" if len(rows) > 8 else "middle" if len(rows) > 4 else "short"
     return tag(f"div.poem.{size}", rows, lang="zh-Hant" if bench.traditional else "zh-Hans")
 
@@ -251,7 +253,7 @@ def desk_html(bench: Bench, workspace: Workspace) -> Html:
     card = json.dumps(
         {
             "lines": shown,
-            "stops": desk.stops,
+            "stops": desk.poem.marks,
             "sounds": sounds,
             "title": bench.script(verdict.form.name),
         },

@@ -13,8 +13,8 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 import poetry_core
-from poetry_core.corpus.script import typed
 from poetry_core.corpus.store import as_json
+from poetry_core.poem.script import typed
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.ui.check_tab import LONGEST_PASTE
 from poetry_core.ui.visitors import workspace_of

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from poetry_core.models.history import Run
+from poetry_core.modelfile.history import Run
 from poetry_core.text import Text
 from poetry_core.ui.markup import plotted
 from poetry_core.ui.view import Figure

@@ -7,8 +7,8 @@ import gradio as gr
 
 from poetry_core.corpus import download, report
 from poetry_core.corpus.documents import LAYOUTS
-from poetry_core.corpus.poem import Poem
 from poetry_core.corpus.reader import Corpus, read
+from poetry_core.poem.record import Poem
 from poetry_core.text import InputError, Text
 from poetry_core.ui.markup import Html, button, hint, html, options, t, table, tag
 from poetry_core.ui.menus import all_corpora, keep

@@ -5,7 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from poetry_core.models.file import read_header
+from poetry_core.modelfile.file import read_header
 from poetry_core.text import InputError, Text
 from poetry_core.ui.markup import Html, button, hint, html, t, table, tag
 from poetry_core.ui.menus import all_models, keep, own_models

@@ -2,7 +2,7 @@
 
 import math
 
-from poetry_core.models.history import Run, standings
+from poetry_core.modelfile.history import Run, standings
 from poetry_core.text import Text
 from poetry_core.ui.figures import gradient_figure, loss_figure
 from poetry_core.ui.markup import Html, button, hint, html, meter, table, tag

@@ -6,8 +6,8 @@ from typing import Any
 import gradio as gr
 
 from poetry_core.corpus import download
+from poetry_core.modelfile.file import read_header
 from poetry_core.models.config import ARCHITECTURES
-from poetry_core.models.file import read_header
 from poetry_core.text import InputError, Text
 from poetry_core.training.recipe import DEFAULT_SECONDS, RACERS, Recipe
 from poetry_core.ui import import_panel, models_panel
@@ -119,7 +119,7 @@ def build(page: Page) -> None:
             )
             w["arch"] = gr.Radio(
                 [(label, name) for name, label in _NAMES.items()],
-                value=Recipe.arch,
+                value=Recipe().architecture,
                 label=t("Network", "网络"),
                 elem_id="arch",
             )
@@ -192,8 +192,11 @@ def build(page: Page) -> None:
             download.fetch(corpus, progress)
         stem = name.strip() or corpus.removeprefix(OWN)[:30]
         runs = [
-            (f"{stem} {_NAMES[arch]}", replace(recipe, arch=arch))
-            for arch in (RACERS if racing else [recipe.arch])
+            (
+                f"{stem} {_NAMES[arch]}",
+                recipe if arch == recipe.architecture else replace(recipe, arch=arch),
+            )
+            for arch in (RACERS if racing else [recipe.architecture])
         ]
         if not racing and (name.strip() or way != "scratch"):
             runs = [(name.strip() or f"{stem} {way}", recipe)]

@@ -5,7 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from poetry_core.corpus.poem import FORM_OF_SHAPE, Poem, couplet_stops
+from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.tunes import tunes
 from poetry_core.text import Text
@@ -14,7 +14,8 @@ from poetry_core.ui.markup import Html, button, html, options, t, tag
 from poetry_core.ui.view import Click, Page, Parts, examples, on, parts, view, whole
 from poetry_core.workspace.workspace import Workspace
 from poetry_core.writing.desk import Desk
-from poetry_core.writing.request import RULES, Request, frame
+from poetry_core.writing.frame import frame
+from poetry_core.writing.request import RULES, Request
 from poetry_core.writing.revision import Draft
 from poetry_core.writing.rulebook import ConflictError
 from poetry_core.writing.writer import write
@@ -78,10 +79,7 @@ def _show(bench: Bench, workspace: Workspace) -> tuple[Bench, Parts]:
             if first.keywords
             else None
         )
-        slips = [
-            _small(Poem(poem.lines, poem.stops), bench, "take", index)
-            for index, poem in enumerate(bench.batch)
-        ]
+        slips = [_small(poem.poem, bench, "take", index) for index, poem in enumerate(bench.batch)]
         about = tag(
             "p.hint",
             Text(f"This batch, from seed {first.seed}.", f"这一批（种子 {first.seed}）。"),
@@ -127,9 +125,7 @@ def _click(workspace: Workspace, click: Click, bench: Bench, model: str) -> tupl
         bench = replace(bench, desk=Desk.of(bench.batch[click.number], desk.request, desk))
     elif click.act == "recall" and click.number < len(favourites):
         poem = favourites[click.number]
-        recalled = Desk(
-            Draft(poem.lines, poem.tune), poem.stops or couplet_stops(len(poem.lines)), Request()
-        )
+        recalled = Desk(Draft(poem), Request())
         bench = replace(bench, desk=desk.then(recalled) if desk else recalled)
     else:
         bench = act(bench, click, workspace, model)

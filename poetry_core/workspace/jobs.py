@@ -16,11 +16,14 @@ from typing import Any, NamedTuple
 import poetry_core
 from poetry_core.corpus.download import CORPORA
 from poetry_core.corpus.store import iterate_poems
-from poetry_core.models.file import read_header
-from poetry_core.models.history import Point, Run
+from poetry_core.modelfile.file import read_header
+from poetry_core.modelfile.history import Point, Run
+from poetry_core.models.build import count_parameters
 from poetry_core.text import InputError, Text, require_range
-from poetry_core.training.loop import best_device, power_of, recipe_to_resume
-from poetry_core.training.recipe import TEXTBOOK_WINDOW, Plan, Recipe, make_plan, require_enough
+from poetry_core.training.devices import best_device, power_of
+from poetry_core.training.plan import Plan, make_plan
+from poetry_core.training.recipe import Recipe, require_enough
+from poetry_core.training.resuming import recipe_to_resume
 from poetry_core.workspace.quotas import ALL_WAITING_RUNS, OWNER
 from poetry_core.workspace.shelf import promised
 from poetry_core.workspace.workspace import OWN, Workspace
@@ -95,15 +98,10 @@ def preview(
     """The plan that a run would follow, and about how many parameters it would train."""
     size = corpus_size(workspace, corpus)
     header = read_header(workspace.model_path(base)) if base else None
-    power = (
-        power_of(best_device(), THREADS) if workspace.quota is OWNER and not recipe.epochs else 1.0
-    )
-    plan = make_plan(
-        recipe, size.characters, power, header.config if header else None, fine_tune=bool(base)
-    )
-    return plan, plan.config.parameter_count(
-        max(size.distinct, len(header.vocabulary) if header else 0)
-    )
+    power = power_of(best_device(), THREADS) if workspace.quota is OWNER else 1.0
+    plan = make_plan(recipe, size.characters, power, header.config if header else None)
+    characters = max(size.distinct, len(header.vocabulary) if header else 0)
+    return plan, count_parameters(plan.config, characters + 1)
 
 
 def _approved(
@@ -116,9 +114,8 @@ def _approved(
         recipe = replace(recipe, seconds=quota.seconds)
     require_range(Text("A run's seconds", "训练秒数"), recipe.seconds or 1, 1, quota.seconds)
     plan, parameters = preview(workspace, corpus, recipe, base)
-    window = (recipe.window or TEXTBOOK_WINDOW) if plan.config.plain else 1
     require_range(
-        Text("The batch, in characters,", "每批字数"), plan.batch * window, 1, quota.batch
+        Text("The batch, in characters,", "每批字数"), plan.batch * plan.window, 1, quota.batch
     )
     workspace.allow_parameters(parameters)
     counts = 12 * size.characters * (recipe.arch == "ngram")  # bytes, if no trigram recurred

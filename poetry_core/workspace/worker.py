@@ -27,7 +27,7 @@ def _train(order: dict[str, Any], stopped: threading.Event, saving: threading.Ev
     from pydantic import TypeAdapter
 
     from poetry_core.corpus.store import load_poems
-    from poetry_core.models.file import load_model
+    from poetry_core.modelfile.file import load_model
     from poetry_core.training.loop import Training
     from poetry_core.training.recipe import Recipe
     from poetry_core.writing.request import Request
@@ -42,9 +42,9 @@ def _train(order: dict[str, Any], stopped: threading.Event, saving: threading.Ev
         resume=order["resume"],
         out=Path(order["out"]),
         device=torch.device("cpu") if order["cpu"] else None,
+        corpus=order["corpus"],
         stopped=stopped,
     )
-    training.run.corpus = order["corpus"]
     form = (
         "五绝"
         if 2 * sum(len(poem.lines[0]) == 5 for poem in poems[:500]) > len(poems[:500])

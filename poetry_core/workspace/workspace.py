@@ -18,16 +18,16 @@ from typing import TYPE_CHECKING
 
 from poetry_core.corpus import download
 from poetry_core.corpus.files import MEGABYTE
-from poetry_core.corpus.poem import Poem
 from poetry_core.corpus.store import iterate_poems, load_poems, save_poems
 from poetry_core.paths import SHIPPED_MODEL, home, replacing, write_text
+from poetry_core.poem.record import Poem
 from poetry_core.text import InputError
 from poetry_core.workspace.quotas import ALL_VISITORS_BYTES, OWNER, VISITOR, VISITOR_DAYS, Quota
 from poetry_core.workspace.shelf import Shelf
 
 if TYPE_CHECKING:
     from poetry_core.embeddings.space import Space
-    from poetry_core.models.model import Model
+    from poetry_core.modelfile.model import Model
 
 OWN = "my:"
 DEFAULT_MODEL = SHIPPED_MODEL.stem
@@ -45,7 +45,7 @@ def shipped_models() -> dict[str, Path]:
 
 @lru_cache(maxsize=_CACHED_MODELS)
 def _load(path: Path, _stamp: tuple[int, int]) -> "Model":
-    from poetry_core.models.file import load_model
+    from poetry_core.modelfile.file import load_model
 
     return load_model(path)
 
@@ -131,7 +131,8 @@ class Workspace:
         return self.model_path(reference)
 
     def add_model(self, upload: Path) -> str:
-        from poetry_core.models.file import load_model, read_header
+        from poetry_core.modelfile.file import load_model, read_header
+        from poetry_core.models.build import count_parameters
 
         size, most = upload.stat().st_size, self.quota.model_bytes // MEGABYTE
         if size > self.quota.model_bytes:
@@ -140,7 +141,7 @@ class Workspace:
                 f"这里的模型文件不能超过 {most} MB。",
             )
         header = read_header(upload)
-        self.allow_parameters(header.config.parameter_count(len(header.vocabulary)))
+        self.allow_parameters(count_parameters(header.config, len(header.vocabulary) + 1))
         load_model(upload)
         with _changing:
             self.make_room(size)
@@ -233,7 +234,7 @@ class Workspace:
 
 def open_model(name: str | Path | None) -> "Model":
     """For the command line and the API: a file, or else a name in the owner's workspace."""
-    from poetry_core.models.file import load_model
+    from poetry_core.modelfile.file import load_model
 
     workspace = Workspace.owner()
     if name is None or (

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from poetry_core.corpus.poem import Poem
-from poetry_core.corpus.script import is_han, typed
-from poetry_core.models.model import Model
+from poetry_core.modelfile.model import Model
+from poetry_core.poem.record import Poem
+from poetry_core.poem.script import is_han, typed
 from poetry_core.text import InputError, Text
-from poetry_core.writing.request import Request, template_of
+from poetry_core.writing.frame import template_of
+from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Choices, Draft, choices
 from poetry_core.writing.writer import Written, write
 
@@ -16,7 +17,6 @@ _UNDO_STEPS = 50
 @dataclass(frozen=True)
 class Desk:
     draft: Draft
-    stops: str
     request: Request  # rewriting keeps its topic, rhyme, manner and sampling
     copied: tuple[bool, ...] = ()
     notes: tuple[Text, ...] = ()
@@ -27,19 +27,13 @@ class Desk:
 
     @classmethod
     def of(cls, poem: Written, request: Request, before: "Desk | None" = None) -> "Desk":
-        desk = cls(
-            Draft(poem.lines, poem.form, request.rules, request.book),
-            poem.stops,
-            request,
-            poem.copied,
-            poem.notes,
-        )
+        desk = cls(Draft(poem.poem, request.rules, request.book), request, poem.copied, poem.notes)
         return before.then(desk) if before else desk
 
     @property
     def poem(self) -> Poem:
         tune = self.draft.verdict().form.tune
-        return Poem(self.draft.lines, self.stops, tune=tune.name if tune else "")
+        return self.draft.poem._replace(tune=tune.name if tune else "")
 
     def then(self, changed: "Desk") -> "Desk":
         kept = replace(self, selected=None, choices=None, past=())
@@ -93,5 +87,5 @@ class Desk:
         )
 
     def rewrite(self, model: Model, request: Request) -> "Desk":
-        poem = min(write(model, request), key=lambda poem: "".join(poem.lines) == self.draft.text)
+        poem = min(write(model, request), key=lambda poem: poem.poem.text == self.draft.text)
         return replace(Desk.of(poem, request, self), locked=self.locked)

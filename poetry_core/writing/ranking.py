@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import make_batch
-from poetry_core.models.model import Model
 from poetry_core.writing.rulebook import Rulebook
 from poetry_core.writing.sampling import Candidates
 from poetry_core.writing.topic import closeness
@@ -34,7 +34,7 @@ def merits(model: Model, rules: Rulebook, candidates: Candidates, topic: str) ->
     if max(rules.fixed, default=-1) >= len(rules.fixed):
         # Characters were fixed ahead. Read again, untold, to see whether they come naturally.
         logprobs = model.logprobs(batch)
-    commonness = ((model.counts + 0.5) / model.counts.sum()).log()[tokens].clamp(min=-9)
+    commonness = model.frequencies.log()[tokens].clamp(min=-9)
     # A rare character is no merit at a rhyme, where it is most often a forced one (凑韵).
     rhymes = torch.zeros(tokens.shape[1])
     rhymes[[at for rhyme in rules.rhymes for at in rhyme.positions]] = 1

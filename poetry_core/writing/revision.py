@@ -1,22 +1,21 @@
 """推敲 itself: weighing one character against the others that could stand in its place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from poetry_core.corpus.poem import shape_of
-from poetry_core.corpus.script import is_rare
-from poetry_core.models.batch import Batch, Hints, announce, make_batch
+from poetry_core.modelfile.model import Model
+from poetry_core.models.batch import Prompt
 from poetry_core.models.config import LONGEST
-from poetry_core.models.cores import repeat_state
-from poetry_core.models.model import Model
+from poetry_core.poem.record import LOST, Poem, split_like
+from poetry_core.poem.script import is_rare, simplified
 from poetry_core.prosody.books import book
 from poetry_core.prosody.checker import Verdict, check
-from poetry_core.prosody.forms import Form
 from poetry_core.text import Text, require_range
+from poetry_core.writing.decoder import Hypotheses
 
 _WEIGHED = 56  # characters that are read in place; the text before alone shortlists them
 _READ_ON = 15  # characters after the place: enough to reach the one that answers it
@@ -26,17 +25,20 @@ _READ_ON = 15  # characters after the place: enough to reach the one that answer
 class Draft:
     """A poem on the desk, and the rules that it is held to."""
 
-    lines: tuple[str, ...]
-    form: str = ""  # a tune's name; other forms are known by their shape
+    poem: Poem
     rules: str = "strict"
     book: str = "pingshui"
 
     @property
+    def lines(self) -> tuple[str, ...]:
+        return self.poem.lines
+
+    @property
     def text(self) -> str:
-        return "".join(self.lines)
+        return self.poem.text
 
     def verdict(self, written: Sequence[int] = ()) -> Verdict:
-        return check(self.lines, hint=self.form, book=self.book, written=written)
+        return check(self.lines, hint=self.poem.tune, book=self.book, written=written)
 
     def twins(self, position: int) -> list[int]:
         """The position, with any that the tune requires to be the same character."""
@@ -46,8 +48,14 @@ class Draft:
         return [first, *(later for later, earlier in repeats.items() if earlier == first)]
 
     def replaced(self, positions: Sequence[int], character: str) -> "Draft":
-        text = "".join(character if at in positions else old for at, old in enumerate(self.text))
-        return Draft(Form("", shape_of(self.lines)).split(text), self.form, self.rules, self.book)
+        """`character` is as a person typed it."""
+
+        def put(lines: tuple[str, ...], new: str) -> tuple[str, ...]:
+            text = "".join(new if at in positions else old for at, old in enumerate("".join(lines)))
+            return split_like(text, self.poem.shape)
+
+        poem = self.poem._replace(lines=put(self.lines, simplified(character)))
+        return replace(self, poem=poem.shown_as(put(self.poem.shown, character)))
 
 
 class Choice(NamedTuple):
@@ -108,46 +116,42 @@ def _lawful(
     return found
 
 
-def _shortlist_order(model: Model, batch: Batch, position: int, before: Tensor) -> list[int]:
+def _shortlist_order(model: Model, draft: Draft, position: int, before: Tensor) -> list[int]:
     """Likely characters first. A guided model is also asked what would lead into the next one."""
     scores = before
     if model.config.guided:
-        fixed, none = (
-            batch.tokens * (torch.arange(batch.tokens.shape[1]) == position + 1),
-            torch.zeros_like(batch.tokens),
+        told = Hypotheses(
+            model,
+            draft.poem.shape,
+            {position + 1: draft.text[position + 1 :][:1] or LOST},
+            [Prompt()],
         )
-        hints = Hints(none, *announce(fixed), none[:, :1], none[:, 0])
-        logits, _ = model.network(batch._replace(hints=hints), slice(0, position + 1))
-        scores = torch.maximum(before - 0.7, logits[0, -1].log_softmax(0))
+        for token in model.vocabulary.encode(draft.text[:position]):
+            told.write(torch.tensor([token], dtype=torch.long))
+        scores = torch.maximum(before - 0.7, told.outlook()[0])
     order: list[int] = scores.argsort(descending=True)[:-1].tolist()
     return order
 
 
-@torch.no_grad()
 def choices(model: Model, draft: Draft, position: int, count: int = 12) -> Choices:
     text = draft.text
     require_range(Text("A poem's length", "全诗字数"), len(text), 2, LONGEST)
     require_range(Text("The position", "位置"), position, 0, len(text) - 1)
     places = draft.twins(position)
     position = places[0]
-    batch = make_batch([draft.lines], model.vocabulary)
-    logits, state = model.network(batch, slice(0, position + 1))
-    before = logits[0, -1].log_softmax(0)
-    order = _shortlist_order(model, batch, position, before)
+    trials = Hypotheses(model, draft.poem.shape, dict(enumerate(text)))
+    trials.read_to(position)
+    before = trials.outlook()[0]
+    order = _shortlist_order(model, draft, position, before)
     mending = _lawful(model, draft, places, order, mend=True)
     characters = [text[position], *(mending or _lawful(model, draft, places, order, mend=False))]
 
-    tokens = batch.tokens.repeat(len(characters), 1)
-    tokens[:, places] = torch.from_numpy(model.vocabulary.encode("".join(characters))).long()[
-        :, None
-    ]
-    after, span = torch.zeros(len(characters)), slice(position + 1, position + 1 + _READ_ON)
-    if position + 1 < len(text):
-        trials = Batch(tokens, batch.layout.expand(len(tokens), -1, -1))
-        logits, _ = model.network(trials, span, repeat_state(state, len(tokens)))
-        read = logits.log_softmax(2).gather(2, tokens[:, span, None])[..., 0]
-        after = read.masked_fill(tokens[:, span] == 0, 0).sum(1)
-    own = before[tokens[:, position]].clamp(min=-30)
+    tokens = torch.from_numpy(model.vocabulary.encode("".join(characters))).long()
+    trials.select(torch.zeros_like(tokens))
+    trials.tokens[:, places] = tokens[:, None]
+    trials.read_to(min(position + 1 + _READ_ON, len(text)))
+    after = trials.logprobs[:, position + 1 :].sum(1)
+    own = before[tokens].clamp(min=-30)
     total = own + after
     shown = [0, *(total[1:].argsort(descending=True)[:count] + 1).tolist()]
     present, *others = (

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from poetry_core.corpus.script import typed
+from poetry_core.poem.script import typed
 from poetry_core.prosody.books import Book, book
 from poetry_core.prosody.checker import are_neighbours
 from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, Form, line_endings, rescued, variants
 from poetry_core.text import InputError, Text
-from poetry_core.writing.request import Request, frame
+from poetry_core.writing.frame import frame
+from poetry_core.writing.request import Request
 
 _MOST_PATTERNS = 64  # for each way of starting; only 排律 reach it
 _RARE_READING = 2  # what a user's character costs in a rare reading; a tolerated variant costs 1
@@ -23,6 +24,10 @@ class RhymeSet:
     groups: frozenset[str] | None  # those that the request leaves open; None for any
     opening: int | None = None  # a first line's end, which rhymes if it is level
 
+    @property
+    def places(self) -> tuple[int, ...]:
+        return self.positions if self.opening is None else (self.opening, *self.positions)
+
 
 @dataclass(frozen=True)
 class Rulebook:
@@ -33,6 +38,9 @@ class Rulebook:
     rhymes: tuple[RhymeSet, ...]
     repeats: dict[int, int]  # a position, and the earlier one that it repeats
     tidy: bool  # no stutter, and no line copied from the training poems
+
+    def is_free(self, position: int) -> bool:
+        return position not in self.fixed and position not in self.repeats
 
 
 class ConflictError(InputError):

@@ -7,12 +7,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from poetry_core.models.batch import Batch, Hints, announce
-from poetry_core.models.fingerprint import SHORTEST
-from poetry_core.models.model import Model
-from poetry_core.models.places import layout
-from poetry_core.prosody.books import nearest_sound
-from poetry_core.writing.mask import Mask
+from poetry_core.modelfile.fingerprint import SHORTEST
+from poetry_core.modelfile.model import Model
+from poetry_core.models.batch import Prompt
+from poetry_core.poem.record import split_like
+from poetry_core.writing.constraints import Mask
+from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook
 from poetry_core.writing.topic import closeness
@@ -70,61 +70,19 @@ class Candidates(NamedTuple):
     logprobs: Tensor  # [candidates, length]: the model's own, before the rules; 0 where fixed
 
 
-def blank_batch(model: Model, mask: Mask, steering: Steering) -> Batch:
-    """The batch that a poem is written into, with whatever hints the model can take."""
-    poems = len(mask.tokens)
-    places = torch.from_numpy(layout(mask.rules.form.shape)).long().expand(poems, -1, -1)
-    if not model.config.guided:
-        return Batch(mask.tokens, places)
-    topics = steering.subjects or [steering.topic] * poems
-    width = max(*map(len, topics), 1)
-    characters = model.vocabulary.encode("".join(topic.ljust(width) for topic in topics))
-    topic = torch.from_numpy(characters).long().view(poems, width)
-    manner = torch.full((poems,), steering.manner)
-    return Batch(
-        mask.tokens,
-        places,
-        Hints(torch.zeros_like(mask.tokens), *announce(mask.tokens), topic, manner),
-    )
-
-
-def tell_rhyme(hints: Hints, mask: Mask, start: int, end: int) -> None:
-    """Tell the model, for each poem whose rhyme is decided, the sound that this line must end on."""
-    rules, index = mask.rules, mask.set_at.get(end)
-    if index is None or end == rules.rhymes[index].opening:
-        return
-    level = rules.patterns[0][end] == "平"
-    open_groups = mask.open[index]
-    for group in open_groups[open_groups.sum(1) == 1].any(0).nonzero()[:, 0].tolist():
-        decided = open_groups[:, group] & (open_groups.sum(1) == 1)
-        hints.rhyme[decided, start : end + 1] = nearest_sound(
-            rules.book, (mask.sounds.groups[group], level)
-        )
-
-
-def _texts(model: Model, rules: Rulebook, tokens: Tensor, start: int = 0) -> list[str]:
-    character = model.vocabulary.character
-    return [
-        "".join(rules.fixed.get(at) or character(token) for at, token in enumerate(row, start))
-        for row in tokens.tolist()
-    ]
-
-
 def _avoid_copies(
-    model: Model,
-    mask: Mask,
-    logits: Tensor,
-    chosen: Tensor,
-    position: int,
-    line: slice,
-    again: Callable[[Tensor], Tensor],
+    poems: Hypotheses, logits: Tensor, chosen: Tensor, line: int, again: Callable[[Tensor], Tensor]
 ) -> None:
-    """`position` is the line's last free one. Redraw wherever it completes a training line."""
+    """`chosen` fills the line's last free place. Redraw wherever it completes a training line."""
+    model, column = poems.model, poems.position - sum(poems.shape[:line])
+    drafts = [split_like(text, poems.shape)[line] for text in poems.texts()]
     rows = torch.arange(len(chosen))
     for _ in range(_REDRAWS):
-        lines = mask.tokens[rows, line]
-        lines[:, position - line.start] = chosen[rows]
-        rows = rows[torch.tensor(model.copies(_texts(model, mask.rules, lines, line.start)))]
+        lines = [
+            drafts[row][:column] + model.vocabulary.character(token) + drafts[row][column + 1 :]
+            for row, token in zip(rows.tolist(), chosen[rows].tolist(), strict=True)
+        ]
+        rows = rows[torch.tensor(model.copies(lines))]
         logits[rows, chosen[rows]] = -torch.inf
         rows = rows[logits[rows].amax(1).isfinite()] if len(rows) else rows
         if not len(rows):
@@ -132,51 +90,44 @@ def _avoid_copies(
         chosen[rows] = again(logits[rows])
 
 
-@torch.no_grad()
 def sample(
     model: Model,
     rules: Rulebook,
     request: Request,
-    poems: int,
+    count: int,
     random: torch.Generator,
     steering: Steering,
     skip: int = 0,
 ) -> Candidates:
-    """Draw `poems` candidates. Greedy writing would make them all alike, so there the
+    """Draw `count` candidates. Greedy writing would make them all alike, so there the
     k-th candidate opens with the k-th best character, counting from `skip`."""
-    mask = Mask(rules, model.vocabulary, poems)
-    batch = blank_batch(model, mask, steering)
-    pull = None
+    mask, topics = Mask(rules, model.vocabulary), steering.subjects or [steering.topic] * count
+    prompts = [Prompt(topic, manner=steering.manner) for topic in topics]
+    poems = Hypotheses(model, rules.form.shape, rules.fixed, prompts)
+    pull = torch.zeros(())
     if steering.topic and not model.config.guided:
         pull = _TOPIC_PULL * (closeness(model, steering.topic).amax(0) - 0.3).clamp(0, 0.45)
-    logprobs = torch.zeros(mask.tokens.shape)
-    state, read, fan_out = None, 0, request.temperature < _COLDEST
+    fan_out = request.temperature < _COLDEST
 
     def again(logits: Tensor) -> Tensor:
         return draw(logits, request, random)
 
-    for end, size in zip(rules.form.ends, rules.form.shape, strict=True):
-        line = slice(end + 1 - size, end + 1)
-        free = [position for position in range(line.start, line.stop) if mask.is_free(position)]
-        if batch.hints:
-            tell_rhyme(batch.hints, mask, line.start, end)
-        for position in range(line.start, line.stop):
+    for line, end in enumerate(rules.form.ends):
+        places = range(poems.position, end + 1)
+        free = [position for position in places if rules.is_free(position)]
+        poems.tell_rhyme(mask.rhymes.sound_ahead(poems.tokens, poems.position, end), end + 1)
+        for position in places:
             if position not in free:
-                mask.advance(position)
+                poems.write(poems.tokens[:, rules.repeats.get(position, position)].clone())
                 continue
-            logits, state = model.network(batch, slice(read, position + 1), state)
-            read, logits = position + 1, logits[:, -1].log_softmax(1)
-            believed = logits
-            logits = torch.where(
-                mask.allowed(position), logits if pull is None else logits + pull, -torch.inf
-            )
+            allowed = mask.allowed(poems.tokens, position)
+            logits = torch.where(allowed, poems.outlook() + pull, -torch.inf)
             if fan_out:
                 options = logits[0].argsort(descending=True)[: int(logits[0].isfinite().sum())]
-                chosen, fan_out = options[(skip + torch.arange(poems)) % len(options)], False
+                chosen, fan_out = options[(skip + torch.arange(count)) % len(options)], False
             else:
                 chosen = again(logits)
-            if rules.tidy and position == free[-1] and size >= SHORTEST:
-                _avoid_copies(model, mask, logits, chosen, position, line, again)
-            mask.advance(position, chosen)
-            logprobs[:, position] = believed.gather(1, chosen[:, None])[:, 0]
-    return Candidates(_texts(model, rules, mask.tokens), logprobs)
+            if rules.tidy and position == free[-1] and len(places) >= SHORTEST:
+                _avoid_copies(poems, logits, chosen, line, again)
+            poems.write(chosen)
+    return Candidates(poems.texts(), poems.logprobs * mask.tones.free)

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import torch
 
-from poetry_core.models.model import Model
+from poetry_core.modelfile.model import Model
 from poetry_core.prosody.forms import Form
 from poetry_core.text import Text
-from poetry_core.writing.mask import Mask
+from poetry_core.writing.constraints import Mask
+from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import ConflictError, compile_request
-from poetry_core.writing.sampling import Steering, blank_batch, probabilities
+from poetry_core.writing.sampling import probabilities
 
 
 class Option(NamedTuple):
@@ -44,11 +45,9 @@ def next_characters(model: Model, request: Request, count: int = 16) -> Outlook:
     )
     if position is None:
         return Outlook(rules.form, text, [], conflict)
-    mask = Mask(rules, model.vocabulary, 1)
-    logits, _ = model.network(
-        blank_batch(model, mask, Steering())._replace(hints=None), slice(0, position + 1)
-    )
-    logits, allowed = logits[:, -1], mask.allowed(position)
+    poem = Hypotheses(model, rules.form.shape, rules.fixed)
+    poem.read_to(position)
+    logits, allowed = poem.outlook(), Mask(rules, model.vocabulary).allowed(poem.tokens, position)
     chances, tokens = probabilities(
         logits.masked_fill(~allowed, -torch.inf), request.temperature, request.top_k, request.top_p
     )

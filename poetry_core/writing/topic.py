@@ -7,10 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from poetry_core.corpus.script import HAN, typed
 from poetry_core.corpus.words import keywords
-from poetry_core.models.model import Model
+from poetry_core.modelfile.model import Model
 from poetry_core.paths import DATA
+from poetry_core.poem.script import HAN, typed
 from poetry_core.text import InputError
 
 _MOST_CHARACTERS = 6

@@ -1,18 +1,15 @@
 """From a request to finished poems, each with an honest account of what it does not keep."""
 
 import secrets
-from collections import Counter
 from dataclasses import dataclass
 
 import torch
 
-from poetry_core.corpus.poem import punctuate
-from poetry_core.corpus.script import han_only, traditional, typed
-from poetry_core.models.model import Model
-from poetry_core.prosody.checker import check
-from poetry_core.prosody.forms import EITHER, LEVEL
-from poetry_core.prosody.tunes import tunes
+from poetry_core.modelfile.model import Model
+from poetry_core.poem.record import Poem
+from poetry_core.poem.script import han_only, typed
 from poetry_core.text import InputError, Text
+from poetry_core.writing.outcome import broken_rules, poem_of
 from poetry_core.writing.ranking import merits, pick
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
@@ -27,86 +24,50 @@ _UNRANKED_ROUND = 128
 
 @dataclass(frozen=True)
 class Written:
-    lines: tuple[str, ...]
+    """A poem, with how it came to be."""
+
+    poem: Poem
     form: str
-    stops: str
     seed: int
     copied: tuple[bool, ...]  # for each line, whether it is among the training poems
     notes: tuple[Text, ...]  # rules that could not be kept, and characters the model lacks
     keywords: str = ""
 
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return self.poem.shown
+
+    @property
+    def stops(self) -> str:
+        return self.poem.marks
+
+    @property
+    def title(self) -> str:
+        return self.poem.title
+
     def __str__(self) -> str:
-        return punctuate(self.lines, self.stops)
+        return str(self.poem)
 
     def as_dict(self) -> dict[str, object]:
-        tune = {"tune": self.form} if self.form in tunes() else {}
-        notes = [note.en for note in self.notes]
+        tune = {"tune": self.poem.tune} if self.poem.tune else {}
         return {
+            "title": self.title,
             "lines": list(self.lines),
+            "stops": self.stops,
             "form": self.form,
             **tune,
             "seed": self.seed,
             "copied": list(self.copied),
-            "notes": notes,
+            "notes": [note.en for note in self.notes],
         }
 
 
-def _keeps_rhyme(text: str, rules: Rulebook) -> bool:
-    for rhyme in rules.rhymes:
-        ends = [
-            at
-            for at in rhyme.positions
-            if at not in rules.repeats and rules.book.readings(text[at])
-        ]
-        tones = rules.patterns[0]
-        options = [
-            {
-                r.group
-                for r in rules.book.readings(text[at])
-                if tones[at] == EITHER or r.level == (tones[at] == LEVEL)
-            }
-            for at in ends
-        ]
-        if rhyme.groups is not None:
-            options.append(set(rhyme.groups))
-        if len({text[at] for at in ends}) < len(ends) or (
-            options and not set.intersection(*options)
-        ):
-            return False
-        if any(
-            at not in rules.fixed and not rules.book.readings(text[at]) for at in rhyme.positions
-        ):
-            return False
-    return True
-
-
 def _shortfalls(model: Model, request: Request, rules: Rulebook, text: str) -> list[Text]:
-    lines, found = rules.form.split(text), []
-    free = {at for at in range(len(text)) if at not in rules.fixed}
-    if request.rules == "strict":
-        verdict = check(
-            lines, form=rules.form.name if rules.form.tune else "", book=request.book, written=free
-        )
-        found += [fault.message for fault in verdict.faults]
-    if not found and not _keeps_rhyme(text, rules):
-        found.append(Text("The rhyme is not kept.", "未能押韵。"))
-    if rules.tidy:
-        counts = Counter(
-            c
-            for at, c in enumerate(text)
-            if at not in rules.repeats and (at == 0 or c != text[at - 1])
-        )
-        given = Counter(rules.fixed.values())
-        if repeated := "".join(c for c, count in counts.items() if count > max(1, given[c])):
-            found.append(Text(f"It repeats {repeated}.", f"重复用了“{repeated}”。"))
-        own = [
-            any(at in free for at in range(end + 1 - len(line), end + 1))
-            for line, end in zip(lines, rules.form.ends, strict=True)
-        ]
-        if any(copied and is_own for copied, is_own in zip(model.copies(lines), own, strict=True)):
-            found.append(
-                Text("A line is copied from the training poems.", "有一句与训练用的诗相同。")
-            )
+    found, form = broken_rules(text, rules, request), rules.form
+    free_lines = {form.locate(at)[0] for at in range(len(text)) if rules.is_free(at)}
+    copied = model.copies(form.split(text))
+    if rules.tidy and any(copied[number] for number in free_lines):
+        found.append(Text("A line is copied from the training poems.", "有一句与训练用的诗相同。"))
     return found
 
 
@@ -182,16 +143,6 @@ def write(model: Model, request: Request) -> list[Written]:
                 ),
                 *found,
             ]
-        shown = tuple(map(traditional, lines)) if request.traditional else lines
-        poems.append(
-            Written(
-                shown,
-                rules.form.name,
-                rules.form.stops,
-                seed,
-                tuple(model.copies(lines)),
-                (*notes, *found),
-                steering.topic,
-            )
-        )
+        poem, copied = poem_of(text, rules, request), tuple(model.copies(lines))
+        poems.append(Written(poem, rules.form.name, seed, copied, (*notes, *found), steering.topic))
     return poems

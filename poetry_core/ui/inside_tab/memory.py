@@ -3,8 +3,8 @@
 import gradio as gr
 
 from poetry_core.corpus import download
-from poetry_core.corpus.poem import FORMS
-from poetry_core.models.trace import gradient_by_distance
+from poetry_core.modelfile.trace import gradient_by_distance
+from poetry_core.poem.record import FORMS
 from poetry_core.text import Text
 from poetry_core.ui.figures import COLOURS, axis, curve, lines
 from poetry_core.ui.markup import hint, t

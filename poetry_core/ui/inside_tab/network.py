@@ -5,8 +5,8 @@ from typing import Any
 import gradio as gr
 from torch import Tensor
 
-from poetry_core.models.model import Model
-from poetry_core.models.trace import Trace, trace
+from poetry_core.modelfile.model import Model
+from poetry_core.modelfile.trace import Trace, trace
 from poetry_core.text import InputError, Text
 from poetry_core.ui.figures import heatmap
 from poetry_core.ui.markup import Html, button, heading, hint, html, t, table, tag

@@ -5,8 +5,8 @@ from typing import Any
 
 import gradio as gr
 
-from poetry_core.corpus.poem import FORMS
-from poetry_core.corpus.script import han_only, typed
+from poetry_core.poem.record import FORMS
+from poetry_core.poem.script import han_only, typed
 from poetry_core.text import Text
 from poetry_core.ui.markup import button, hint, html, meter, options, t, tag
 from poetry_core.ui.view import Click, Page, Parts, examples, notice, on, parts, view, whole

@@ -4,8 +4,8 @@ import math
 
 import gradio as gr
 
-from poetry_core.models.model import Model
-from poetry_core.models.trace import as_opening
+from poetry_core.modelfile.model import Model
+from poetry_core.modelfile.trace import as_opening
 from poetry_core.text import Text
 from poetry_core.ui.figures import COLOURS, axis, figure, labelled_axis
 from poetry_core.ui.markup import heading, hint, html, t, table

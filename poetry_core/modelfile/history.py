@@ -31,7 +31,12 @@ class Run:
     unigram: float | None = None  # held-out losses of the two reference models
     ngram: float | None = None
     points: list[Point] = field(default_factory=list)
-    corpus: str = ""  # which of the workspace's corpora, if the run was started from the app
+    corpus: str = ""  # what the poems were called: a corpus in the workspace, or the files' names
+    plan: dict[str, Any] = field(
+        default_factory=dict
+    )  # the settings really used (training/plan.py)
+    parameters: int = 0
+    held_out_read: int = 0  # held-out poems that the model had read before this run
     ending: str = ""  # "finished", "stopped", "overfitted" or "diverged"; empty while it runs
 
     @property

@@ -4,7 +4,6 @@ nothing that a file claims is believed until its tensors bear it out."""
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
 
 import torch
 from pydantic import ConfigDict, TypeAdapter
@@ -12,17 +11,18 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from poetry_core.corpus.script import han_only
+from poetry_core import outputs
+from poetry_core.modelfile.history import Run
+from poetry_core.modelfile.migrations import FORMAT_VERSION, migrate_header, migrate_tensors
+from poetry_core.modelfile.model import Model
 from poetry_core.models.base import LanguageModel
+from poetry_core.models.build import count_parameters, make_network
 from poetry_core.models.config import SOUNDS, NetworkConfig
-from poetry_core.models.history import Run
-from poetry_core.models.model import Model, make_network
 from poetry_core.models.ngram import Ngram
 from poetry_core.models.vocabulary import Vocabulary
-from poetry_core.paths import replacing
+from poetry_core.poem.script import han_only
 from poetry_core.text import InputError
 
-FORMAT_VERSION = 1
 _HALF_LIMIT = torch.finfo(torch.float16).max
 
 
@@ -30,7 +30,7 @@ _HALF_LIMIT = torch.finfo(torch.float16).max
 class Header:
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
-    format_version: Literal[1]
+    format_version: int  # as the file has it
     config: NetworkConfig
     vocabulary: str
     openings: str
@@ -52,10 +52,15 @@ def save_model(model: Model, path: str | Path) -> None:
     }
     tensors |= {"counts": model.counts, "frames": model.frames}
     header = Header(
-        1, model.config, model.vocabulary.characters, model.openings, model.runs, model.frame_steps
+        FORMAT_VERSION,
+        model.config,
+        model.vocabulary.characters,
+        model.openings,
+        model.runs,
+        model.frame_steps,
     )
     metadata = {"tuiqiao": json.dumps(asdict(header), ensure_ascii=False, separators=(",", ":"))}
-    with replacing(Path(path)) as scratch:
+    with outputs.writing(Path(path), outputs.MODEL) as scratch:
         scratch.write_bytes(
             save({name: _compact(value) for name, value in tensors.items()}, metadata)
         )
@@ -74,10 +79,11 @@ def read_header(path: Path) -> Header:
         raise InputError(f"{path}: no such model file.", f"{path}：找不到模型文件。")
     try:
         with safe_open(path, "pt") as file:
-            text = (file.metadata() or {})["tuiqiao"]
-        version = json.loads(text)["format_version"]
+            stored = json.loads((file.metadata() or {})["tuiqiao"])
+        version = stored["format_version"]
+        _require(version >= 1, "bad version")
         if version <= FORMAT_VERSION:
-            return TypeAdapter(Header).validate_json(text)
+            return TypeAdapter(Header).validate_python(migrate_header(stored))
     except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise _damaged(path, error) from None
     raise InputError(
@@ -108,7 +114,7 @@ def _network(config: NetworkConfig, size: int, weights: dict[str, Tensor]) -> La
         network = Ngram(config, size, keys, counts)
     else:
         held = sum(value.numel() for value in weights.values())
-        _require(config.parameter_count(size - 1) <= held, "it claims more weights than it holds")
+        _require(count_parameters(config, size) <= held, "it claims more weights than it holds")
         sounds = weights.get("sounds", torch.zeros(1))
         _require(sounds.min() >= 0 and sounds.max() < SOUNDS, "bad rhyme numbers")
         network = make_network(config, size)
@@ -124,6 +130,7 @@ def load_model(path: str | Path) -> Model:
         with safe_open(path, "pt") as file:
             # Cloned, or they would map the file, which a run in progress goes on replacing.
             tensors = {name: file.get_tensor(name).clone() for name in sorted(file.keys())}
+        tensors = migrate_tensors(tensors, header.format_version)
         _require(characters and han_only(characters) == characters, "bad vocabulary")
         _require(
             len(set(characters)) == len(characters) and set(header.openings) <= set(characters),

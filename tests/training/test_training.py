@@ -10,14 +10,16 @@ from conftest import patchwork
 
 import poetry_core
 from poetry_core import InputError
-from poetry_core.corpus.poem import Poem
+from poetry_core.modelfile.history import standings
 from poetry_core.models.batch import Batch
-from poetry_core.models.history import standings
+from poetry_core.poem.record import Poem
 from poetry_core.training.data import batches, hold_out
-from poetry_core.training.learners import Sampler, _Adam, backpropagate
-from poetry_core.training.loop import Training, recipe_to_resume
+from poetry_core.training.learners import _Adam
+from poetry_core.training.loop import Training
 from poetry_core.training.recipe import Recipe
-from poetry_core.training.splits import is_test, split_off_test
+from poetry_core.training.resuming import recipe_to_resume
+from poetry_core.training.softmax import Sampler, backpropagate
+from scripts.splits import is_test, split_off_test
 
 
 def test_the_hand_written_gradient_is_cross_entropys():
@@ -25,7 +27,9 @@ def test_the_hand_written_gradient_is_cross_entropys():
     counted = torch.arange(15).view(3, 5) % 4 > 0
     loss = F.cross_entropy(logits[counted], targets[counted])
     (expected,) = torch.autograd.grad(loss, logits)
-    torch.testing.assert_close(-backpropagate(logits, targets, counted)[counted].mean(), loss)
+    torch.testing.assert_close(
+        -backpropagate(logits, targets, counted / counted.sum())[counted].mean(), loss
+    )
     torch.testing.assert_close(logits.grad, expected)
 
 
@@ -175,7 +179,7 @@ def test_only_like_runs_are_ranked_together(trained, starter):
 
 
 def test_training_runs_without_the_apps_libraries():
-    code = "import sys, poetry_core as p; p.train(p.read('starter'), steps=2); print({'gradio', 'jieba', 'gensim', 'plotly', 'torch._dynamo'} & set(sys.modules))"
+    code = "import sys, poetry_core as p; p.train(p.read('starter'), steps=2); p.load(); print({'gradio', 'jieba', 'gensim', 'plotly', 'torch._dynamo'} & set(sys.modules))"
     assert (
         subprocess.run(
             [sys.executable, "-c", code], capture_output=True, text=True, check=True

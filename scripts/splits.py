@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 
 from poetry_core.corpus.duplicates import find_duplicates
-from poetry_core.corpus.poem import Poem
+from poetry_core.poem.record import Poem
 
 _ONE_IN = 50
 
 
 def is_test(poem: Poem) -> bool:
     return poem.lot % _ONE_IN == 0
+
+
+def is_held_out(poem: Poem) -> bool:
+    """One ci in five is kept out of the tune patterns, to check them on."""
+    return poem.lot % 5 == 0
 
 
 def split_off_test(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:

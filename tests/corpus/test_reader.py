@@ -15,11 +15,11 @@ import poetry_core
 from poetry_core import InputError
 from poetry_core.corpus import report
 from poetry_core.corpus.files import LimitError, Limits
-from poetry_core.corpus.poem import punctuate
 from poetry_core.corpus.reader import read, read_documents
-from poetry_core.corpus.script import simplified, traditional
 from poetry_core.corpus.verse import Flaw
 from poetry_core.paths import STARTER_POEMS
+from poetry_core.poem.record import punctuate
+from poetry_core.poem.script import simplified, traditional
 
 POEMS = [poem.lines for poem in poetry_core.read(STARTER_POEMS)]
 # Those that Big5 can spell, and that come back the same from traditional script.

@@ -2,25 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import torch
 from torch import Tensor
 
-from poetry_core.models.base import LanguageModel
+from poetry_core.modelfile.fingerprint import Bits, find_copies
+from poetry_core.modelfile.history import Run
+from poetry_core.models.base import LanguageModel, log_probabilities
 from poetry_core.models.batch import Batch, make_batch
 from poetry_core.models.config import NetworkConfig
-from poetry_core.models.fingerprint import Bits, find_copies
-from poetry_core.models.history import Run
-from poetry_core.models.network import Network
 from poetry_core.models.places import chunks
-from poetry_core.models.textbook import TextbookNetwork
-from poetry_core.models.vocabulary import BLANK, Vocabulary
+from poetry_core.models.vocabulary import BLANK, Vocabulary, frequencies_of
+from poetry_core.poem.record import Poem
 
 _SCORED_AT_ONCE = 512  # characters; their logits then stay in the processor's cache
-
-
-def make_network(config: NetworkConfig, size: int) -> LanguageModel:
-    return (TextbookNetwork if config.plain else Network)(config, size)
 
 
 @dataclass(eq=False)
@@ -39,22 +35,27 @@ class Model:
     def config(self) -> NetworkConfig:
         return self.network.config
 
+    @property
+    def frequencies(self) -> Tensor:
+        return frequencies_of(self.counts)
+
     def copies(self, lines: Sequence[str]) -> list[bool]:
         """For each line, whether it was among the training poems."""
         return find_copies(self.fingerprints, lines)
 
+    def has_read(self, poem: Poem) -> bool:
+        return 2 * sum(self.copies(poem.lines)) > len(poem.lines)
+
     @torch.no_grad()
     def logprobs(self, batch: Batch) -> Tensor:
         """[poems, length]: the natural log of each character's probability; 0 at blanks."""
-        device = next(self.network.buffers()).device
-        rows = max(1, _SCORED_AT_ONCE // batch.tokens.shape[1])
+        device = self.network.device
+        at_once = max(1, _SCORED_AT_ONCE // batch.tokens.shape[1])
         parts = []
-        for start in range(0, len(batch.tokens), rows):
-            part = Batch(batch.tokens[start : start + rows], batch.layout[start : start + rows]).to(
-                device
-            )
-            logits, _ = self.network(part)
-            parts.append(logits.log_softmax(2).gather(2, part.tokens[..., None])[..., 0].cpu())
+        for start in range(0, len(batch.tokens), at_once):
+            part = batch.map(itemgetter(slice(start, start + at_once))).to(device)
+            logprobs = log_probabilities(self.network(part))
+            parts.append(logprobs.gather(2, part.tokens[..., None])[..., 0].cpu())
         return torch.cat(parts).masked_fill(batch.tokens == BLANK, 0)
 
     def score(self, poems: Sequence[Sequence[str]]) -> list[list[float | None]]:

@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 Shape = tuple[int, ...]  # the length of each line
 
@@ -24,13 +25,43 @@ def punctuate(lines: Sequence[str], stops: str = "") -> str:
     return "".join(line + stop for line, stop in zip(lines, stops, strict=True))
 
 
+def split_like(text: str, shape: Shape) -> tuple[str, ...]:
+    return tuple(text[end - size : end] for end, size in zip(accumulate(shape), shape, strict=True))
+
+
 class Poem(NamedTuple):
-    lines: tuple[str, ...]  # simplified script, no punctuation
+    """The one record of a poem, from a file to the desk and the anthology."""
+
+    lines: tuple[str, ...]  # as models and rhyme books spell them: simplified, no punctuation
     stops: str = ""  # the mark after each line; empty for plain couplets
     title: str = ""
     author: str = ""
-    tune: str = ""
+    tune: str = ""  # the form's name, where the shape alone does not give it
     era: str = ""  # "tang", "song" or "ci" for the built-in corpora
+    typed: tuple[str, ...] = ()  # the lines as a person typed them, if that differs (珮, 發, 髮)
+    breaks: tuple[int, ...] = ()  # the lines, from 0, that begin a new stanza
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The lines to show, copy and keep."""
+        return self.typed or self.lines
+
+    @property
+    def marks(self) -> str:
+        """The mark after each line."""
+        return self.stops or couplet_stops(len(self.lines))
+
+    def shown_as(self, typed: Sequence[str]) -> "Poem":
+        return self._replace(typed=() if tuple(typed) == self.lines else tuple(typed))
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON. Empty fields are left out."""
+        return {name: value for name, value in self._asdict().items() if value}
+
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> "Poem":
+        given = {name: record[name] for name in cls._fields if name in record}
+        return cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in given.items()})  # type: ignore[arg-type]
 
     @property
     def text(self) -> str:
@@ -58,4 +89,4 @@ class Poem(NamedTuple):
         return zlib.crc32(self.lines[0].encode())
 
     def __str__(self) -> str:
-        return punctuate(self.lines, self.stops)
+        return punctuate(self.shown, self.stops)

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 import poetry_core
 from poetry_core import InputError, write
-from poetry_core.corpus.poem import FORMS, Poem, shape_of
 from poetry_core.models.base import LanguageModel
 from poetry_core.models.config import NetworkConfig
+from poetry_core.poem.record import FORMS, Poem, shape_of
 from poetry_core.prosody.books import BOOKS, book
 from poetry_core.prosody.checker import check
 from poetry_core.prosody.forms import named_form
 from poetry_core.prosody.tunes import tunes
-from poetry_core.writing import writer
+from poetry_core.writing import outcome, writer
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft, choices
@@ -32,9 +32,8 @@ class Noise(LanguageModel):
         super().__init__(NetworkConfig())
         self.size, self.random = size, torch.Generator().manual_seed(0)
 
-    def forward(self, batch, span=slice(None), state=None):
-        logits = 5 * torch.randn(len(batch.tokens), 1, self.size, generator=self.random)
-        return logits.index_fill(2, torch.tensor(0), -torch.inf), None
+    def step(self, batch, position, state):
+        return 5 * torch.randn(len(batch.tokens), self.size, generator=self.random), None
 
 
 def noise_poems(shipped, request, count=6):
@@ -85,7 +84,7 @@ def test_random_logits_and_requests_give_a_valid_poem_or_a_way_out(
         if request.rules == "strict":
             free = set(range(len(text))) - set(rules.fixed)
             assert check(shape.split(text), form=form, book=request.book, written=free).faults == []
-        assert writer._keeps_rhyme(text, rules)
+        assert outcome._keeps_rhyme(text, rules)
 
 
 @pytest.mark.parametrize("name", list(tunes()))
@@ -99,7 +98,7 @@ def test_any_model_writes_and_revises(trained, kind):
     for form, shape in FORMS.items():
         (poem,) = write(trained[kind], form=form, topic="明月", seed=0)
         assert shape_of(poem.lines) == shape and check(poem.lines).regulated and not poem.notes
-    assert choices(trained[kind], Draft(poem.lines), 12).others
+    assert choices(trained[kind], Draft(poem.poem), 12).others
 
 
 def test_no_stutter_and_no_copied_line(shipped):
@@ -222,7 +221,7 @@ def test_top_k_and_top_p():
 
 @pytest.mark.parametrize("position", [0, 3, 5, 9, 17, 19])
 def test_replacements_keep_the_rules_and_are_scored_on_both_sides(shipped, position):
-    draft = Draft(TOWER)
+    draft = Draft(Poem(TOWER))
     present, others, _ = choices(shipped, draft, position)
     assert len(others) == 12 and all(
         draft.replaced([position], choice.character).verdict([position]).regulated
@@ -240,7 +239,7 @@ def test_replacements_keep_the_rules_and_are_scored_on_both_sides(shipped, posit
 
 
 def test_a_fault_is_mended_and_a_repeat_changes_with_its_twin(shipped):
-    draft = Draft((*TOWER[:3], "更上一层台"))
+    draft = Draft(Poem((*TOWER[:3], "更上一层台")))
     assert all(
         draft.replaced([19], choice.character).verdict().regulated
         for choice in choices(shipped, draft, 19).others
@@ -251,7 +250,7 @@ def test_a_fault_is_mended_and_a_repeat_changes_with_its_twin(shipped):
 
 
 def test_locking_rewriting_and_undoing(shipped):
-    desk = Desk(Draft(TOWER), "，。，。", Request()).lock_line(1).toggle_lock(range(10, 11))
+    desk = Desk(Draft(Poem(TOWER)), Request()).lock_line(1).toggle_lock(range(10, 11))
     rewritten = desk.rewrite(shipped, desk.rewriting())
     assert (
         rewritten.draft.text[5:11] == "黄河入海流欲"

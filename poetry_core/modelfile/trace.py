@@ -8,13 +8,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from poetry_core.corpus.poem import FORMS
-from poetry_core.corpus.script import HAN, typed
+from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Batch, make_batch
 from poetry_core.models.cores import Block, Transformer
-from poetry_core.models.model import Model
-from poetry_core.models.network import Network
+from poetry_core.models.network import EVERYWHERE, Network
 from poetry_core.models.textbook import TextbookNetwork
+from poetry_core.poem.record import FORMS
+from poetry_core.poem.script import HAN, typed
 from poetry_core.text import InputError
 
 LONGEST_TEXT = 56
@@ -86,18 +86,20 @@ def _recurrent_layer(core: nn.RNNBase, layer: int, inputs: Tensor) -> dict[str, 
 
 
 def _attention_layers(core: Transformer, inputs: Tensor) -> list[dict[str, Tensor]]:
-    stream = (core.enter(inputs) + core.positions[: len(inputs)])[None]
-    future = torch.ones(len(inputs), len(inputs), dtype=torch.bool).triu(1)
-    layers = []
+    stream, layers = core.stream_of(inputs[None]), []
     for block in core.blocks:
         assert isinstance(block, Block)
-        queries, keys, _ = block.project(stream)
-        scores = (queries @ keys.mT)[0] / queries.shape[3] ** 0.5
+        weights, _ = block.attend(stream, None)
         stream, _ = block(stream, None)
-        layers.append(
-            {"attention": scores.masked_fill(future, -torch.inf).softmax(2), "hidden": stream[0]}
-        )
+        layers.append({"attention": weights[0], "hidden": stream[0]})
     return layers
+
+
+def _core_inputs(network: Network | TextbookNetwork, batch: Batch) -> Tensor:
+    if isinstance(network, Network):
+        return network.inputs(batch, EVERYWHERE, network.characters()).core
+    inputs: Tensor = network.embedding(batch.tokens[:, :-1])
+    return inputs
 
 
 def _with_core(model: Model) -> Network | TextbookNetwork:
@@ -113,7 +115,7 @@ def _with_core(model: Model) -> Network | TextbookNetwork:
 def trace(model: Model, text: str) -> Trace:
     network, (lines, whole) = _with_core(model), as_opening(text)
     targets = whole[1:] if model.config.plain else whole
-    inputs = network.core_inputs(make_batch([lines], model.vocabulary))[0, : len(targets)]
+    inputs = _core_inputs(network, make_batch([lines], model.vocabulary))[0, : len(targets)]
     if isinstance(network.core, Transformer):
         layers = _attention_layers(network.core, inputs)
     else:
@@ -132,7 +134,7 @@ def gradient_by_distance(model: Model, poems: Sequence[Sequence[str]]) -> list[f
     network = _with_core(model)
     batch: Batch = make_batch(poems, model.vocabulary)
     with torch.enable_grad():
-        inputs = network.core_inputs(batch).detach().requires_grad_()
+        inputs = _core_inputs(network, batch).detach().requires_grad_()
         hidden, _ = network.core(inputs, None)
         direction = torch.randn(hidden[:, -1].shape, generator=torch.Generator().manual_seed(0))
         (gradient,) = torch.autograd.grad((hidden[:, -1] * direction).sum(), inputs)

@@ -1,8 +1,8 @@
 import json
 import math
 from dataclasses import replace
+from operator import itemgetter
 
-import numpy as np
 import pytest
 import torch
 from conftest import KINDS, patchwork
@@ -12,18 +12,26 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from poetry_core import InputError, write
-from poetry_core.models.batch import announce, make_batch
-from poetry_core.models.config import LONGEST, PLACES, SOUNDS
-from poetry_core.models.file import load_model, save_model
-from poetry_core.models.fingerprint import find_copies, make_fingerprint
-from poetry_core.models.network import Shortlist
-from poetry_core.models.places import PLACE_IDS, chunks, layout
-from poetry_core.models.trace import as_opening, gradient_by_distance, trace
+from poetry_core.modelfile.file import load_model, save_model
+from poetry_core.modelfile.fingerprint import find_copies, make_fingerprint
+from poetry_core.modelfile.trace import gradient_by_distance, trace
+from poetry_core.models.batch import Prompt, announce, make_batch, make_hints
+from poetry_core.models.build import count_parameters
+from poetry_core.models.config import LONGEST, SOUNDS
+from poetry_core.models.places import PLACES, chunks, layout_of
 from poetry_core.paths import SHIPPED_MODEL
 from poetry_core.prosody.books import rhyme_numbers, sound_of
-from poetry_core.training.hints import add_hints
+from poetry_core.training.softmax import Sampler
+from poetry_core.writing.decoder import Hypotheses
 
 RAGGED = ("昨夜雨", "风急天高猿啸", "月", "千里千里", "黄河入海流")
+
+
+def hinted(model, poems):
+    batch = make_batch(poems, model.vocabulary)
+    prompts = [Prompt("登山", ("黄河", "月"), "sad"), Prompt("风雨")]
+    hints = make_hints(prompts, torch.zeros_like(batch.tokens), model.vocabulary)
+    return batch._replace(hints=hints) if model.config.guided else batch
 
 
 @pytest.fixture(params=[*KINDS, "shipped"])
@@ -33,42 +41,42 @@ def model(request, trained, shipped):
 
 @torch.no_grad()
 def test_stepwise_logits_equal_whole_sequence_logits(model, starter):
-    batch = make_batch([starter[0].lines, RAGGED], model.vocabulary)
-    whole, _ = model.network(batch)
-    state, parts = None, []
-    for start, stop in [(0, 1), (1, 2), (2, 9), (9, 10), (10, 20)]:
-        logits, state = model.network(batch, slice(start, stop), state)
-        parts.append(logits)
-    torch.testing.assert_close(torch.cat(parts, 1), whole, atol=1e-3, rtol=1e-3)
-    assert not whole.softmax(2)[..., 0].any()
+    batch = hinted(model, [starter[0].lines, RAGGED])
+    network, whole = model.network, model.network(batch)
+    state = network.start(batch)
+    for position in range(20):
+        if position == 9:  # the poems change places, and one is doubled
+            rows = torch.tensor([1, 0, 1])
+            batch, whole, state = (
+                batch.map(itemgetter(rows)),
+                whole[rows],
+                network.select(state, rows),
+            )
+        logits, state = network.step(batch, position, state)
+        torch.testing.assert_close(logits, whole[:, position], atol=1e-3, rtol=1e-3)
 
 
 @torch.no_grad()
 @pytest.mark.parametrize("cut", [0, 4, 9, 13, 19])
 def test_later_characters_never_affect_earlier_ones(model, starter, cut):
-    batch = make_batch([starter[0].lines, RAGGED], model.vocabulary)
+    batch = hinted(model, [starter[0].lines, RAGGED])
     tokens = batch.tokens.clone()
     tokens[:, cut:] = tokens[:, cut:].flip(0) + 1
-    before, after = model.network(batch)[0], model.network(batch._replace(tokens=tokens))[0]
+    before, after = model.network(batch), model.network(batch._replace(tokens=tokens))
     torch.testing.assert_close(before[:, : cut + 1], after[:, : cut + 1])
     assert cut == 19 or not torch.allclose(before, after)
 
 
 @torch.no_grad()
-def test_a_shortlist_scores_as_the_whole_vocabulary_does(shipped, starter):
-    batch, _ = add_hints(
-        make_batch([poem.lines for poem in starter[:20]], shipped.vocabulary),
-        starter[:20],
-        shipped,
-        np.random.default_rng(0),
-    )
-    listed = torch.arange(shipped.vocabulary.size) % 7 == 0
-    listed[batch.tokens] = listed[batch.hints.topic] = True
-    tokens = listed.nonzero()[:, 0]
-    short, _ = shipped.network(
-        batch, shortlist=Shortlist(tokens, listed.cumsum(0) - 1, torch.zeros(len(tokens)))
-    )
-    torch.testing.assert_close(short, shipped.network(batch)[0][..., tokens], atol=1e-3, rtol=1e-3)
+@pytest.mark.parametrize("kind", ["guided", "titled", "bare"])
+def test_a_shortlist_scores_as_the_whole_vocabulary_does(trained, starter, kind):
+    model = trained[kind]
+    batch, network = hinted(model, [starter[0].lines, RAGGED]), model.network
+    shortlist = Sampler(model.frequencies, 40).shortlist(batch)
+    short = network(shortlist.renumber(batch), shortlist.narrow(network.characters()))
+    whole = network(batch)[..., shortlist.tokens]
+    assert len(shortlist.tokens) < model.vocabulary.size / 4
+    torch.testing.assert_close(short - shortlist.correction, whole, atol=1e-3, rtol=1e-3)
 
 
 def test_the_ngram_equals_kneser_ney_worked_with_dictionaries(trained, starter):
@@ -85,8 +93,11 @@ def test_the_ngram_equals_kneser_ney_worked_with_dictionaries(trained, starter):
     }
     ids = tuple(map(model.vocabulary.id, "依山尽"))
     chance = float(network.unigram[ids[2]])
-    for table, key, (_, _, discount) in zip(
-        (bigrams, trigrams), (ids[1:], ids), network.orders, strict=True
+    for table, key, discount in zip(
+        (bigrams, trigrams),
+        (ids[1:], ids),
+        (network.after_one.discount, network.after_two.discount),
+        strict=True,
     ):
         seen = [n for other, n in table.items() if other[:-1] == key[:-1]]
         chance = (max(table.get(key, 0) - discount, 0) + discount * len(seen) * chance) / sum(seen)
@@ -94,7 +105,7 @@ def test_the_ngram_equals_kneser_ney_worked_with_dictionaries(trained, starter):
 
 
 def test_the_parameter_count_is_exact(model):
-    assert model.config.parameter_count(model.vocabulary.size - 1) == sum(
+    assert count_parameters(model.config, model.vocabulary.size) == sum(
         p.numel() for p in model.network.parameters()
     )
 
@@ -110,7 +121,7 @@ def test_any_shape_is_chunked_whole_and_has_places(shape):
     pieces = chunks(["月" * size for size in shape])
     sizes = [len("".join(piece)) for piece in pieces]
     assert sum(sizes) == sum(shape) and max(sizes) <= LONGEST
-    assert all(0 <= layout(tuple(map(len, piece)))[:, PLACE_IDS].max() < PLACES for piece in pieces)
+    assert layout_of([tuple(map(len, piece)) for piece in pieces]).rows.max() < PLACES
 
 
 def test_announcing_fixed_characters():
@@ -210,18 +221,18 @@ def test_a_cut_file_is_refused_and_a_failed_save_loses_nothing(trained, tmp_path
 
 
 @torch.no_grad()
-@pytest.mark.parametrize("kind", ["rnn", "gru", "lstm", "textbook", "shipped"])
-def test_traced_states_equal_what_torch_computes(trained, shipped, kind):
-    model, text, heard = trained.get(kind, shipped), "白日依山尽，黄河入", []
+@pytest.mark.parametrize("kind", ["rnn", "gru", "lstm", "textbook"])
+def test_traced_states_equal_what_torch_computes(trained, kind):
+    model, text, heard = trained[kind], "白日依山尽，黄河入", []
     seen = trace(model, text)
     with model.network.core.register_forward_hook(lambda _, inputs, outputs: heard.append(outputs)):
-        model.network(make_batch([as_opening(text)[0]], model.vocabulary), slice(0, 8))
-    ((hidden, state),) = heard
-    torch.testing.assert_close(seen.layers[-1]["hidden"], hidden[0], atol=1e-4, rtol=1e-4)
+        poem = Hypotheses(model, (5,) * 4, dict(enumerate("白日依山尽黄河入")))
+        poem.read_to(8)
+    hidden = torch.cat([hidden[0] for hidden, _ in heard])
+    torch.testing.assert_close(seen.layers[-1]["hidden"], hidden, atol=1e-4, rtol=1e-4)
     if model.config.arch == "lstm":
-        torch.testing.assert_close(
-            seen.layers[-1]["cell"][-1], state[1][-1, 0], atol=1e-4, rtol=1e-4
-        )
+        _, (_, cell) = heard[-1]
+        torch.testing.assert_close(seen.layers[-1]["cell"][-1], cell[-1, 0], atol=1e-4, rtol=1e-4)
     assert seen.read[-1] + seen.targets[-1] == "河入"
 
 
@@ -231,7 +242,9 @@ def test_traced_attention_equals_what_torch_computes(trained):
         trace(trained["transformer"], "白日依山尽，黄河入"),
         trained["transformer"].network.core,
     )
-    queries, keys, values = core.blocks[1].project(seen.layers[0]["hidden"][None])
+    block = core.blocks[1]
+    together = block.queries_keys_values(block.attention_norm(seen.layers[0]["hidden"][None]))
+    queries, keys, values = together.unflatten(2, (3, block.heads, -1)).permute(2, 0, 3, 1, 4)
     fused = torch.nn.functional.scaled_dot_product_attention(queries, keys, values, is_causal=True)
     torch.testing.assert_close(
         seen.layers[1]["attention"] @ values[0], fused[0], atol=1e-5, rtol=1e-4

@@ -1,0 +1,20 @@
+"""A poem's mood, as far as its characters tell. The lists are model-labelled."""
+
+MOODS = ("happy", "sad")
+
+# Grief, sickness, death and failure: none belongs in a poem for a happy occasion.
+GLOOM = frozenset(
+    "愁悲哀怨恨泪涕泣哭恸凄惨怆惆怅憔悴叹嗟悼殇忧苦痛伤病瘦衰残枯朽死亡丧葬坟墓冢鬼魂骸尸血杀"
+    "孤寡鳏寂寞荒废败破凋零穷贫饥困厄祸灾凶悔恼憾厌倦弃辜谪囚贼寇怯惭愧羞蹉跎"
+)
+_GRIEF = frozenset("愁悲哀怨恨泪涕泣哭恸凄惨怆惆怅憔悴悼忧痛伤病孤寂零")
+_JOY = frozenset("喜欢乐笑庆贺祝寿福祥瑞吉佳嘉新好美欣荣盛丰和暖康宜团永")
+
+
+def mood_of(text: str) -> str:
+    """One of MOODS, or empty if neither is plain."""
+    characters = set(text)
+    enough = 1 if len(text) < 40 else 2
+    if len(characters & _JOY) >= enough and not characters & GLOOM:
+        return "happy"
+    return "sad" if len(characters & _GRIEF) > enough else ""

@@ -1,0 +1,141 @@
+"""Every setting of a run, as follows from the recipe, the corpus and the time. The formulas were
+fitted on runs of 1 to 1,500 seconds over 300 to 300,000 Tang and Song poems."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from poetry_core.models.config import HEAD, NetworkConfig
+from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe
+
+TEXTBOOK_WINDOW = 24
+_CORE_SPEED = 16_000  # characters a second that one core teaches a network 200 wide
+_STEP_CHARACTERS = 512  # what a step is assumed to hold, before the batch is chosen
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: NetworkConfig
+    learning_rate: float
+    batch: int
+    clip: float
+    seconds: float = math.inf  # the run ends at whichever of these three limits comes first
+    steps: float = math.inf
+    epochs: float = math.inf
+    window: int = 1  # characters that each item of the batch stands for
+    sampled: int = 0  # characters scored each step beside the batch's own
+    weight_decay: float = 0.0
+    momentum: float = 0.9
+    patient: bool = True  # go on even when the held-out loss has turned upward
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON, which has no infinity."""
+        return {name: value for name, value in asdict(self).items() if value != math.inf}
+
+
+def _given(value: float | None, otherwise: float) -> float:
+    return otherwise if value is None else value
+
+
+def _clamped(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+def _rounded(value: float, low: int, high: int) -> int:
+    return int(_clamped(HEAD * round(value / HEAD), low, high))
+
+
+def _limits(recipe: Recipe) -> dict[str, Any]:
+    return {
+        "seconds": _given(recipe.seconds, math.inf if recipe.is_counted else DEFAULT_SECONDS),
+        "steps": _given(recipe.steps, math.inf),
+        "epochs": _given(recipe.epochs, math.inf),
+    }
+
+
+def _work(recipe: Recipe, characters: int, power: float) -> float:
+    """The budget, in seconds of one core."""
+    limits = _limits(recipe)
+    readable = min(limits["steps"] * _STEP_CHARACTERS, limits["epochs"] * characters)
+    return float(min(limits["seconds"] * power, readable / _CORE_SPEED))
+
+
+def _useful_work(work: float, characters: int) -> float:
+    """A small corpus cannot feed a large network, however long it trains."""
+    return min(work, characters / 20_000 * math.sqrt(_clamped(work / 25, 1, 16)))
+
+
+def _recurrent_width(useful: float) -> int:
+    return _rounded(30 * useful**0.36, 32, 512)
+
+
+def _dropout(passes: float, characters: int) -> float:
+    """Dropout comes in with repeated passes, and the smaller the corpus the more of it."""
+    strongest = _clamped(0.4 + 0.35 * math.log10(100_000 / characters), 0.35, 0.7)
+    return round(strongest * _clamped(math.log2(passes / 1.5) / 3, 0, 1), 2)
+
+
+def _sized_network(recipe: Recipe, useful: float) -> NetworkConfig:
+    hidden, layers = _recurrent_width(useful), 1
+    if recipe.architecture == "transformer":
+        hidden, layers = _rounded(0.7 * hidden, 32, 384), 2 if useful > 30 else 1
+    return NetworkConfig(
+        recipe.architecture,
+        recipe.embedding or _rounded(34 * useful**0.27, 32, 256),
+        recipe.hidden or hidden,
+        recipe.layers or layers,
+        without=recipe.without,
+        guided=recipe.guided,
+        manners=recipe.manners,
+    )
+
+
+def _textbook_plan(recipe: Recipe, base: NetworkConfig | None) -> Plan:
+    config = base or NetworkConfig(
+        recipe.architecture,
+        recipe.embedding or 128,
+        recipe.hidden or 256,
+        recipe.layers or 2,
+        plain=True,
+    )
+    return Plan(
+        replace(config, dropout=_given(recipe.dropout, config.dropout)),
+        learning_rate=recipe.learning_rate or 1e-3,
+        batch=recipe.batch or 32,
+        clip=_given(recipe.clip, 5),
+        window=recipe.window or TEXTBOOK_WINDOW,
+        **_limits(recipe),
+    )
+
+
+def make_plan(
+    recipe: Recipe, characters: int, power: float = 1.0, base: NetworkConfig | None = None
+) -> Plan:
+    """`power` is the machine's speed in processor cores; `base` is the network to fine-tune."""
+    if base.plain if base else recipe.preset == "textbook":
+        return _textbook_plan(recipe, base)
+    # A counted run must not depend on the machine, or a seed would not repeat it.
+    work = _work(recipe, characters, 1.0 if recipe.is_counted else power)
+    useful, limits = _useful_work(work, characters), _limits(recipe)
+    config = base or _sized_network(recipe, useful)
+    rate = 0.08 / config.hidden**0.55 * (0.5 if config.arch == "rnn" else 1)
+    if base:
+        dropout, most_epochs, rate = 0.1, 4.0, 0.3 * rate
+    else:
+        speed = _CORE_SPEED * 200 / _recurrent_width(useful)
+        passes = min(work * speed / characters, limits["epochs"] if recipe.is_counted else 12)
+        dropout, most_epochs = _dropout(passes, characters), 6.0 if characters < 30_000 else 12.0
+    if not recipe.is_counted:
+        limits["epochs"] = most_epochs
+    batch = _rounded(480 * useful**0.18, 256, 4096)
+    return Plan(
+        replace(config, dropout=_given(recipe.dropout, dropout)),
+        learning_rate=recipe.learning_rate or rate,
+        batch=recipe.batch or batch,
+        clip=_given(recipe.clip, 1.0),
+        sampled=batch // 5,
+        weight_decay=0.05,
+        momentum=0.7 if useful < 30 else 0.85,
+        patient=recipe.is_counted,
+        **limits,
+    )

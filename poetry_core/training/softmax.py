@@ -1,0 +1,78 @@
+"""The sampled softmax. Scoring all 8,000 characters at every position would be most of a step's
+work, so a step scores a shortlist, and corrects for those left out."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from poetry_core.models.batch import Batch
+from poetry_core.models.network import Characters, Network
+from poetry_core.models.vocabulary import BLANK
+
+
+class Shortlist(NamedTuple):
+    tokens: Tensor  # [listed], in order; it includes the blank and every token in the batch
+    rows: Tensor  # [vocabulary]: each token's index in `tokens`
+    correction: Tensor  # [listed]: added to the logits, to make up for the characters left out
+
+    def renumber(self, batch: Batch) -> Batch:
+        hints = batch.hints
+        if hints:
+            hints = hints._replace(ahead=self.rows[hints.ahead], topic=self.rows[hints.topic])
+        return Batch(self.rows[batch.tokens], batch.layout, hints)
+
+    def narrow(self, whole: Characters) -> Characters:
+        embedding = output = whole.embedding.index_select(0, self.tokens)
+        if whole.output is not whole.embedding:
+            output = whole.output.index_select(0, self.tokens)
+        bias = whole.bias.index_select(0, self.tokens) + self.correction
+        return Characters(embedding, output, bias, whole.sounds[self.tokens], self.tokens)
+
+
+class Sampler:
+    """Lists the characters in the batch, the commonest, and a random few of the rest, each of which
+    stands in for the like ones left out."""
+
+    def __init__(self, frequencies: Tensor, sampled: int) -> None:
+        self.frequencies = frequencies
+        weights = frequencies**0.75
+        self.chances = (weights / weights.sum() * sampled).clamp(max=1)
+        self.chances[frequencies.topk(min(sampled // 2, len(frequencies))).indices] = 1
+        self.chances[BLANK] = 1
+
+    def shortlist(self, batch: Batch) -> Shortlist:
+        listed = torch.rand(len(self.chances)) < self.chances
+        listed[batch.tokens] = True
+        if batch.hints:
+            listed[batch.hints.topic] = True
+        tokens = listed.nonzero()[:, 0]
+        not_in_a_batch = (1 - self.frequencies[tokens]) ** batch.tokens.numel()
+        missed = (1 - self.chances[tokens]) * not_in_a_batch
+        return Shortlist(tokens, listed.cumsum(0) - 1, -(1 - missed).log())
+
+
+def backpropagate(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    """The backward pass of a weighted cross-entropy, returning each target's log probability. Its
+    gradient is the probabilities less one at the target; saying so saves passes over the logits."""
+    gradient = logits.detach().softmax(2, dtype=torch.float32)
+    hit = gradient.gather(2, targets[..., None])
+    gradient.scatter_(2, targets[..., None], hit - 1)
+    logits.backward(gradient.mul_(weights[..., None]).to(logits.dtype))
+    return hit[..., 0].clamp(min=1e-30).log()
+
+
+def sampled_loss(
+    network: Network, batch: Batch, counted: Tensor, sampler: Sampler, half: bool = False
+) -> float:
+    """The mean loss at the `counted` positions. Its gradient is added to the network's weights.
+    With `half`, matrices are multiplied in bfloat16."""
+    device = network.bias.device
+    shortlist = sampler.shortlist(batch)
+    batch = shortlist.renumber(batch).to(device)
+    shortlist = Shortlist(*(part.to(device) for part in shortlist))
+    weights = (counted / counted.sum().clamp(min=1)).to(device)
+    with torch.autocast(device.type, torch.bfloat16, enabled=half):
+        logits = network(batch, shortlist.narrow(network.characters()))
+    logprobs = backpropagate(logits, batch.tokens, weights) - shortlist.correction[batch.tokens]
+    return -float((logprobs * weights).sum())

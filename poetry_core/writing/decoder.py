@@ -1,0 +1,87 @@
+"""The one way that a network is driven a character at a time. Writing, revising and the Inside tab
+all go through it."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from poetry_core.modelfile.model import Model
+from poetry_core.models.base import log_probabilities
+from poetry_core.models.batch import Batch, Prompt, make_batch, make_hints
+from poetry_core.models.vocabulary import BLANK
+from poetry_core.poem.record import LOST, Shape, split_like
+
+
+class Hypotheses:
+    """Poems of one shape, being written side by side. `position` is the next place to fill."""
+
+    @torch.no_grad()
+    def __init__(
+        self,
+        model: Model,
+        shape: Shape,
+        fixed: dict[int, str],
+        prompts: Sequence[Prompt] | None = None,
+    ) -> None:
+        """One hypothesis for each prompt, and a guided model is told what is fixed ahead. With no
+        prompts there is one hypothesis, and the model is told nothing."""
+        self.model, self.shape, self.fixed = model, shape, fixed
+        lines = split_like("".join(fixed.get(at, LOST) for at in range(sum(shape))), shape)
+        batch = make_batch([lines] * (len(prompts) if prompts else 1), model.vocabulary)
+        if prompts and model.config.guided:
+            batch = batch._replace(hints=make_hints(prompts, batch.tokens, model.vocabulary))
+        self.batch: Batch = batch
+        self.position = 0
+        self.origins = torch.arange(len(self))  # the prompt that each one began with
+        self.logprobs = torch.zeros(batch.tokens.shape)  # the model's own, of what is written
+        self._state = model.network.start(batch)
+        self._outlook: Tensor | None = None
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    @property
+    def tokens(self) -> Tensor:
+        """[hypotheses, length]: blank where nothing is written or fixed."""
+        return self.batch.tokens
+
+    def texts(self) -> list[str]:
+        character = self.model.vocabulary.character
+        return [
+            "".join(self.fixed.get(at) or character(token) for at, token in enumerate(row))
+            for row in self.tokens.tolist()
+        ]
+
+    @torch.no_grad()
+    def outlook(self) -> Tensor:
+        """[hypotheses, vocabulary]: the log probability of each character at `position`."""
+        if self._outlook is None:
+            logits, self._state = self.model.network.step(self.batch, self.position, self._state)
+            self._outlook = log_probabilities(logits)
+        return self._outlook
+
+    def write(self, tokens: Tensor) -> None:
+        """Fill `position` with a token for each hypothesis, and move on."""
+        logprobs = self.outlook().gather(1, tokens[:, None])[:, 0]
+        self.logprobs[:, self.position] = logprobs.masked_fill(tokens == BLANK, 0)
+        self.tokens[:, self.position] = tokens
+        self.position, self._outlook = self.position + 1, None
+
+    def read_to(self, position: int) -> None:
+        """Pass over the characters that are already in place."""
+        while self.position < position:
+            self.write(self.tokens[:, self.position].clone())
+
+    def select(self, rows: Tensor) -> None:
+        """Keep these hypotheses. One that is named twice goes on as two."""
+        self.batch = self.batch.map(lambda part: part[rows])
+        self.origins, self.logprobs = self.origins[rows], self.logprobs[rows]
+        self._state = self.model.network.select(self._state, rows)
+        if self._outlook is not None:
+            self._outlook = self._outlook[rows]
+
+    def tell_rhyme(self, sounds: Tensor, stop: int) -> None:
+        """Tell a guided model the sound [hypotheses] on which the line up to `stop` must end."""
+        if self.batch.hints:
+            self.batch.hints.rhyme[:, self.position : stop] = sounds[:, None]

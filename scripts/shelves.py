@@ -1,0 +1,60 @@
+"""What the shipped model reads, and when. It reads widely, then finishes on the verse that it will
+most often be asked to write. Verse for birthdays, weddings and mourning stays in to the end."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from poetry_core.models.places import chunks
+from poetry_core.poem.record import FORM_OF_SHAPE, Poem
+
+# Poems drawn from each shelf for one round: early in a leg of the run, and late.
+MIX = {
+    "tang": (1750, 3900),
+    "tang other": (350, 400),
+    "song": (5200, 3600),
+    "song other": (500, 120),
+    "ci": (600, 700),
+    "occasional": (420, 420),
+    "sermon": (80, 20),
+}
+LATE_FROM = 0.72
+_OCCASIONAL = re.compile("[挽寿贺庆悼哭婚]|生[日辰朝子]|新居|催妆")
+_SERMON = re.compile("[偈颂赞]|帖子|乐章|郊庙|致语|^句$")
+
+
+def shelf_of(poem: Poem) -> str:
+    if poem.era == "ci":
+        return "ci"
+    if _SERMON.search(poem.title):
+        return "sermon"
+    if poem.shape not in FORM_OF_SHAPE:
+        return f"{poem.era} other"
+    return "occasional" if poem.era == "song" and _OCCASIONAL.search(poem.title) else poem.era
+
+
+class Shelves:
+    """Reads each shelf through before it repeats any poem on it. `taken` is its whole state."""
+
+    def __init__(self, poems: Sequence[Poem]) -> None:
+        self.poems: dict[str, list[Poem]] = {name: [] for name in MIX}
+        for poem in poems:
+            self.poems[shelf_of(poem)].append(poem)
+        self.taken = dict.fromkeys(MIX, 0)
+
+    def _take(self, name: str, count: int) -> list[Poem]:
+        shelf, drawn = self.poems[name], []
+        while shelf and len(drawn) < count:
+            passes, start = divmod(self.taken[name], len(shelf))
+            order = np.random.default_rng(passes).permutation(len(shelf))
+            chosen = order[start : start + count - len(drawn)]
+            drawn += [shelf[index] for index in chosen]
+            self.taken[name] += len(chosen)
+        return drawn
+
+    def next_round(self, progress: float) -> list[Poem]:
+        """Poems, the long ones in pieces that a network can read."""
+        late = progress >= LATE_FROM
+        drawn = [poem for name, counts in MIX.items() for poem in self._take(name, counts[late])]
+        return [poem._replace(lines=lines) for poem in drawn for lines in chunks(poem.lines)]
