@@ -21,7 +21,7 @@ from poetry_core.prosody.forms import named_form
 from poetry_core.prosody.tunes import find_tune, tunes
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import compile_request
-from poetry_core.writing.sampling import Steering, sample
+from poetry_core.writing.sampling import sample
 from scripts.splits import is_held_out
 
 
@@ -36,7 +36,7 @@ def unranked(model: Model, request: Request, count: int) -> list[tuple[str, ...]
     return [
         rules.form.split(text)
         for skip in range(0, count, 100)
-        for text in sample(model, rules, request, 100, generator, Steering(), skip).texts
+        for text in sample(model, rules, request, 100, generator, skip)
     ]
 
 

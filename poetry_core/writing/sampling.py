@@ -90,7 +90,7 @@ def _avoid_copies(
         chosen[rows] = again(logits[rows])
 
 
-def sample(
+def sample_candidates(
     model: Model,
     rules: Rulebook,
     request: Request,
@@ -131,3 +131,15 @@ def sample(
                 _avoid_copies(poems, logits, chosen, line, again)
             poems.write(chosen)
     return Candidates(poems.texts(), poems.logprobs * mask.tones.free)
+
+
+def sample(
+    model: Model,
+    rules: Rulebook,
+    request: Request,
+    count: int,
+    random: torch.Generator,
+    skip: int = 0,
+) -> list[str]:
+    """Texts straight from the model and the mask, with nothing ranked."""
+    return sample_candidates(model, rules, request, count, random, Steering(), skip).texts

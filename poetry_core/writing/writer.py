@@ -13,7 +13,7 @@ from poetry_core.writing.outcome import broken_rules, poem_of
 from poetry_core.writing.ranking import merits, pick
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
-from poetry_core.writing.sampling import Steering, sample
+from poetry_core.writing.sampling import Steering, sample_candidates
 from poetry_core.writing.topic import random_subjects, topic_characters
 
 _ROUND = 4  # poems chosen from one batch of candidates
@@ -123,7 +123,7 @@ def write(model: Model, request: Request) -> list[Written]:
         count = candidates if ranked else wanted
         if ranked and model.config.guided and not (steering.topic or rules.fixed):
             steering = steering._replace(subjects=random_subjects(wanted, count, random))
-        drawn = sample(model, rules, request, count, random, steering, len(chosen))
+        drawn = sample_candidates(model, rules, request, count, random, steering, len(chosen))
         texts, order = drawn.texts, list(range(wanted))
         flaws = [_shortfalls(model, request, rules, text) for text in texts]
         if ranked:

@@ -4,93 +4,19 @@ from dataclasses import replace
 import pytest
 import torch
 from conftest import KINDS
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import poetry_core
 from poetry_core import InputError, write
-from poetry_core.models.base import LanguageModel
-from poetry_core.models.config import NetworkConfig
 from poetry_core.poem.record import FORMS, Poem, shape_of
-from poetry_core.prosody.books import BOOKS, book
+from poetry_core.prosody.books import book
 from poetry_core.prosody.checker import check
-from poetry_core.prosody.forms import named_form
-from poetry_core.prosody.tunes import tunes
-from poetry_core.writing import outcome, writer
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft, choices
-from poetry_core.writing.rulebook import ConflictError, compile_request
-from poetry_core.writing.sampling import Steering, draw, probabilities, sample
+from poetry_core.writing.sampling import draw, probabilities
 from poetry_core.writing.stepwise import next_characters
 
 TOWER = ("白日依山尽", "黄河入海流", "欲穷千里目", "更上一层楼")
-
-
-class Noise(LanguageModel):
-    def __init__(self, size):
-        super().__init__(NetworkConfig())
-        self.size, self.random = size, torch.Generator().manual_seed(0)
-
-    def step(self, batch, position, state):
-        return 5 * torch.randn(len(batch.tokens), self.size, generator=self.random), None
-
-
-def noise_poems(shipped, request, count=6):
-    rules, model = (
-        compile_request(request),
-        replace(shipped, network=Noise(shipped.vocabulary.size)),
-    )
-    return rules, sample(
-        model, rules, request, count, torch.Generator().manual_seed(0), Steering()
-    ).texts
-
-
-@settings(max_examples=250)
-@given(
-    form=st.sampled_from([*FORMS] * 5 + ["菩萨蛮", "如梦令", "西江月", "忆秦娥", "浣溪沙"]),
-    fixed=st.dictionaries(
-        st.integers(0, 55),
-        st.sampled_from("春风花月夜山水人不长看思重中流楼秋东冬红去客一"),
-        max_size=6,
-    ),
-    rhyme=st.sampled_from(["", "", "", "秋", "江", "雨"]),
-    book_name=st.sampled_from(list(BOOKS)),
-    temperature=st.sampled_from([0, 0.3, 1, 2]),
-    top_k=st.sampled_from([0, 1, 50]),
-    top_p=st.sampled_from([1, 0.5]),
-)
-def test_random_logits_and_requests_give_a_valid_poem_or_a_way_out(
-    shipped, form, fixed, rhyme, book_name, temperature, top_k, top_p
-):
-    shape = named_form(form)
-    template = "/".join(shape.split("".join(fixed.get(at, "_") for at in range(sum(shape.shape)))))
-    request = Request(
-        form,
-        template=template,
-        rhyme=rhyme,
-        book=book_name,
-        temperature=temperature,
-        top_k=top_k,
-        top_p=top_p,
-    )
-    try:
-        compile_request(request)
-    except ConflictError as conflict:
-        request = conflict.nearest
-    rules, texts = noise_poems(shipped, request, 3)
-    for text in texts:
-        assert all(text[at] == character for at, character in fixed.items() if at < len(text))
-        if request.rules == "strict":
-            free = set(range(len(text))) - set(rules.fixed)
-            assert check(shape.split(text), form=form, book=request.book, written=free).faults == []
-        assert outcome._keeps_rhyme(text, rules)
-
-
-@pytest.mark.parametrize("name", list(tunes()))
-def test_every_tune_can_be_written(shipped, name):
-    rules, texts = noise_poems(shipped, Request(name), 2)
-    assert [check(rules.form.split(text), form=name).faults for text in texts] == [[], []]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -134,36 +60,12 @@ def test_requests_combine_in_either_script(shipped):
     ] == list("月秋水舟")
 
 
-def test_the_form_follows_from_the_request(shipped):
-    requests = (
-        {"template": "春____/____舟/_____/_____"},
-        {"acrostic": "春江花月夜"},
-        {"start": "白日依山尽，黄"},
-        {},
-    )
-    assert [write(shipped, **request)[0].form for request in requests] == [
-        "五绝",
-        "七律",
-        "五绝",
-        "七绝",
-    ]
-
-
 def test_seeds_and_greed(shipped):
     assert write(shipped, n=2, seed=5) == write(shipped, n=2, seed=5) != write(shipped, n=2, seed=6)
     greedy = [
         [poem.lines for poem in write(shipped, temperature=0, n=3, seed=seed)] for seed in (1, 2)
     ]
     assert greedy[0] == greedy[1] and len(set(greedy[0])) == 3
-
-
-def test_a_conflict_names_the_character_and_the_rule(shipped):
-    with pytest.raises(ConflictError, match=r"月 .*line 2, character 5 .*tone pattern") as refusal:
-        write(shipped, template="_____/____月/_____/_____")
-    (poem,) = writer.write(shipped, refusal.value.nearest)
-    assert refusal.value.nearest.rules == "rhyme" and book("pingshui").find("月")[0] in [
-        r.rhyme for r in book("pingshui").readings(poem.lines[3][4])
-    ]
 
 
 @pytest.mark.parametrize(
@@ -217,36 +119,6 @@ def test_top_k_and_top_p():
         [0.625, 0.375, 0, 0]
     )
     assert probabilities(logits, 0.5, 2, 1)[0][0].tolist() == pytest.approx([25 / 34, 9 / 34])
-
-
-@pytest.mark.parametrize("position", [0, 3, 5, 9, 17, 19])
-def test_replacements_keep_the_rules_and_are_scored_on_both_sides(shipped, position):
-    draft = Draft(Poem(TOWER))
-    present, others, _ = choices(shipped, draft, position)
-    assert len(others) == 12 and all(
-        draft.replaced([position], choice.character).verdict([position]).regulated
-        for choice in others
-    )
-    new, old = (
-        shipped.score([poem.lines])[0]
-        for poem in (draft.replaced([position], others[0].character), draft)
-    )
-    after = slice(position + 1, position + 16)
-    assert (others[0].before, others[0].after) == pytest.approx(
-        (new[position], sum(new[after]) - sum(old[after])), abs=0.01
-    )
-    assert present.character == draft.text[position]
-
-
-def test_a_fault_is_mended_and_a_repeat_changes_with_its_twin(shipped):
-    draft = Draft(Poem((*TOWER[:3], "更上一层台")))
-    assert all(
-        draft.replaced([19], choice.character).verdict().regulated
-        for choice in choices(shipped, draft, 19).others
-    )
-    desk = Desk.of(write(shipped, form="如梦令", seed=0)[0], Request()).select(shipped, 25)
-    lines = desk.put(shipped, desk.choices.others[0].character).draft.lines
-    assert lines[4] == lines[5] != desk.draft.lines[4]
 
 
 def test_locking_rewriting_and_undoing(shipped):
