@@ -93,6 +93,13 @@ class Form:
         even = len(self.shape) in (4, 8) or (len(self.shape) > 8 and len(self.shape) % 2 == 0)
         return not self.tune and even and set(self.shape) in ({5}, {7})
 
+    @property
+    def parallel(self) -> list[tuple[int, int]]:
+        """The pairs of lines, from 0, that should be parallel (对仗)."""
+        if not self.is_regulated:
+            return []
+        return [(line, line + 1) for line in range(2, len(self.shape) - 2, 2)]
+
     def locate(self, position: int) -> tuple[int, int]:
         """The line and the column of a position, all from 0."""
         line = next(number for number, end in enumerate(self.ends) if position <= end)

@@ -190,3 +190,10 @@ class Mask:
             fresh = allowed.scatter(1, self.repeats(tokens, position), False)
             allowed = _unless_empty(fresh, allowed)
         return allowed
+
+    def misread(self, tokens: Tensor, position: int) -> Tensor:
+        """[poems]: whether what is written before `position` fits no tone pattern."""
+        has = self.tones.sounds.tones.T[tokens[:, :position]]
+        lacks = ~has & self.tones.free[:position, None]
+        demands = self.tones.demands[:, :position]
+        return (lacks.flatten(1).float() @ demands.flatten(1).float().T).amin(1) > 0
