@@ -10,6 +10,7 @@ from poetry_core.cli.output import (
     show,
     tell,
 )
+from poetry_core.poem.mood import MOODS
 from poetry_core.prosody.books import BOOKS
 from poetry_core.workspace.workspace import open_model
 from poetry_core.writing.request import DEFAULT_FORM, RULES, Request
@@ -20,6 +21,8 @@ def write(options: Namespace) -> None:
     request = given(options, Request)
     compile_request(Request(**request))  # refuse a bad request before torch loads
     for poem in poetry_core.write(open_model(options.model), **request):
+        if not options.json:
+            tell(f"《{poem.title}》")
         show(options, poem.as_dict(), poem)
         for line in (line for line, copied in zip(poem.lines, poem.copied, strict=True) if copied):
             tell(f"{line} is among the training poems.")
@@ -51,7 +54,16 @@ def _write_flags(parser: ArgumentParser) -> None:
         metavar="TEXT",
         help="_ is a blank and / ends a line: 春____/____舟/_____/_____",
     )
-    add("--topic", metavar="TEXT", help="a few words, or a modern sentence")
+    add("--topic", metavar="TEXT", help="a word or a sentence, in Chinese or English")
+    add("--title", metavar="TEXT", help="default: one that suits the topic")
+    for flag, meaning in (
+        ("--words", "a subject word, in place of those that the topic gives"),
+        ("--include", "a word that the poem must use"),
+        ("--avoid", "a word that it must not use"),
+    ):
+        add(flag, action="append", metavar="WORD", help=f"{meaning}; repeat it for more")
+    add("--mood", choices=("any", *MOODS), help="default: the topic's")
+    add("--reply", metavar="POEM", help="use this poem's rhyme characters, in order (次韵)")
     add("--rhyme", metavar="GROUP_OR_CHAR", help="such as 十一尤 or 秋")
     add("--manner", help="tang, song or a poet that the model knows")
     add("--rules", choices=RULES, help=f"default: {Request.rules}")

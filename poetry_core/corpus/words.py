@@ -2,7 +2,6 @@
 
 import logging
 import warnings
-from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -10,7 +9,7 @@ from poetry_core.paths import home
 
 _FILLER = frozenset(
     "一首 一个 一下 关于 描写 表达 有关 帮我 给我 可以 能够 希望 主题 今天 现在 时候 非常 特别 真的 觉得 感到 想要 我们 你们 他们"
-    " 自己 因为 所以 但是 然后 已经 还是 就是 没有 什么 这个 那个 一起 看到 看着 起来 诗歌 古诗 内容 心情 感情 一点 有点 想 请 要"
+    " 自己 因为 所以 但是 然后 已经 还是 就是 没有 什么 这个 那个 一起 看到 看着 起来 诗歌 古诗 内容 心情 感情 送给 写给 献给 题目 题材 风格 意境 感觉 东西 事情 样子 场景 情景 画面 诗词 绝句 律诗 明天 昨天 最近 一点 有点 想 请 要"
     " 有 看 去 到 里 上 下 让 给 又 还 好 不 对 为 得 地 一 说 会 能".split()
 )
 
@@ -33,10 +32,26 @@ def cut(text: str) -> list[str]:
     return [word for word in _tokenizer().lcut(text) if word.strip()]
 
 
-def keywords(sentence: str, favoured: Container[str]) -> list[str]:
-    """The sentence's content words: the favoured ones first, then the rarer before the commoner."""
-    words = [word for word in dict.fromkeys(cut(sentence)) if word not in _FILLER]
-    return sorted(
-        words,
-        key=lambda word: (word not in favoured, len(word) < 2, _tokenizer().FREQ.get(word, 0)),
+def is_word(text: str) -> bool:
+    """Whether the dictionary of modern Chinese has it."""
+    _tokenizer().check_initialized()
+    return bool(_tokenizer().FREQ.get(text))
+
+
+@cache
+def _dictionary() -> str:
+    with _tokenizer().get_dict_file() as file:
+        return "\n" + str(file.read(), "utf-8")
+
+
+def is_noun(word: str) -> bool:
+    """By jieba's dictionary, whose rows are "word count tag". A word that it lacks is likely a name."""
+    start = _dictionary().find(f"\n{word} ")
+    return start < 0 or _dictionary()[start : start + 60].split()[2].startswith(
+        ("n", "vn", "i", "j")
     )
+
+
+def keywords(sentence: str) -> list[str]:
+    """The sentence's words that are not mere filler."""
+    return [word for word in dict.fromkeys(cut(sentence)) if word not in _FILLER]

@@ -2,7 +2,7 @@
 nothing that a file claims is believed until its tensors bear it out."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
@@ -14,7 +14,7 @@ from torch import Tensor
 from poetry_core import outputs
 from poetry_core.modelfile.history import Run
 from poetry_core.modelfile.migrations import FORMAT_VERSION, migrate_header, migrate_tensors
-from poetry_core.modelfile.model import Model
+from poetry_core.modelfile.model import Model, Style, Theme
 from poetry_core.models.base import LanguageModel
 from poetry_core.models.build import count_parameters, make_network
 from poetry_core.models.config import SOUNDS, NetworkConfig
@@ -36,6 +36,7 @@ class Header:
     openings: str
     runs: list[Run]
     frame_steps: list[int]
+    themes: tuple[Theme, ...] = ()
 
 
 def _compact(tensor: Tensor) -> Tensor:
@@ -59,6 +60,9 @@ def save_model(model: Model, path: str | Path) -> None:
         model.runs,
         model.frame_steps,
     )
+    if model.style:
+        tensors["style_lift"] = model.style.lift
+        header = replace(header, themes=model.style.themes)
     metadata = {"tuiqiao": json.dumps(asdict(header), ensure_ascii=False, separators=(",", ":"))}
     with outputs.writing(Path(path), outputs.MODEL) as scratch:
         scratch.write_bytes(
@@ -122,6 +126,17 @@ def _network(config: NetworkConfig, size: int, weights: dict[str, Tensor]) -> La
     return network.eval()
 
 
+def _style(header: Header, lift: Tensor | None) -> Style | None:
+    if lift is None:
+        return None
+    _require(lift.shape == (len(header.vocabulary) + 1,) and lift.isfinite().all(), "bad style")
+    _require(len(header.themes) <= 1000, "bad style")
+    for theme in header.themes:
+        text = theme.title + "".join(theme.words)
+        _require(theme.words and all(theme.words) and han_only(text[:100]) == text, "bad style")
+    return Style(header.themes, lift.float())
+
+
 def load_model(path: str | Path) -> Model:
     path = Path(path)
     header = read_header(path)
@@ -157,6 +172,7 @@ def load_model(path: str | Path) -> Model:
             "bad frames",
         )
         network = _network(header.config, vocabulary.size, weights)
+        style = _style(header, tensors.get("style_lift"))
     except (SafetensorError, ValueError, KeyError, IndexError, RuntimeError) as error:
         raise _damaged(path, error) from None
     fingerprints = [bits.numpy() for bits in prints]
@@ -169,4 +185,5 @@ def load_model(path: str | Path) -> Model:
         header.runs,
         frames,
         header.frame_steps,
+        style,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from operator import itemgetter
 
 import torch
@@ -19,6 +20,28 @@ from poetry_core.poem.record import Poem
 _SCORED_AT_ONCE = 512  # characters; their logits then stay in the processor's cache
 
 
+@dataclass(frozen=True)
+class Theme:
+    """What one of a poet's poems is about."""
+
+    title: str
+    words: tuple[str, ...]  # the most telling first
+
+
+@dataclass(frozen=True)
+class Style:
+    """What a fine-tune found in a poet's own poems, for the writer to lean on."""
+
+    themes: tuple[Theme, ...]
+    lift: Tensor  # [vocabulary]: how much more than usual the poet uses each character, in nats
+
+    @property
+    def words(self) -> list[str]:
+        """Each theme's first word, then each one's second…"""
+        ranks = zip_longest(*(theme.words for theme in self.themes))
+        return list(dict.fromkeys(word for rank in ranks for word in rank if word))
+
+
 @dataclass(eq=False)
 class Model:
     network: LanguageModel
@@ -30,6 +53,7 @@ class Model:
     # [frames, commonest characters, embedding]: the last run's vectors as they changed
     frames: Tensor = field(default_factory=lambda: torch.zeros(0, 0, 0))
     frame_steps: list[int] = field(default_factory=list)
+    style: Style | None = None
 
     @property
     def config(self) -> NetworkConfig:

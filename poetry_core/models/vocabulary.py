@@ -4,6 +4,8 @@ import numpy as np
 import numpy.typing as npt
 from torch import Tensor
 
+from poetry_core.poem.record import LOST
+
 BLANK = 0  # the one special id: before the start, after the end, or unknown. It is never predicted.
 
 Integers = npt.NDArray[np.int64]
@@ -25,6 +27,7 @@ class Vocabulary:
     def __init__(self, characters: str) -> None:
         self.characters = characters
         codes = code_points(characters)
+        self.codes = code_points(LOST + characters)  # by id
         self._ids = np.zeros(int(codes.max()) + 2, np.int32)
         self._ids[codes] = np.arange(1, len(codes) + 1)
 
@@ -47,6 +50,9 @@ class Vocabulary:
     def __contains__(self, character: str) -> bool:
         return len(character) == 1 and self.id(character) != BLANK
 
+    def spells(self, word: str) -> bool:
+        return all(character in self for character in word)
+
     def id(self, character: str) -> int:
         return int(self._ids[min(ord(character), len(self._ids) - 1)])
 
@@ -54,4 +60,4 @@ class Vocabulary:
         return self._ids.take(code_points(text), mode="clip")
 
     def character(self, token: int) -> str:
-        return self.characters[token - 1] if token else "□"
+        return self.characters[token - 1] if token else LOST

@@ -14,21 +14,15 @@ from poetry_core.models.config import NetworkConfig
 from poetry_core.poem.mood import mood_of
 from poetry_core.poem.record import Poem
 from poetry_core.poem.script import han_only
+from poetry_core.poem.words import EMPTY_WORDS, words_of
 
 # The numbering of a set, and titles that say nothing of the subject.
 _TITLE_FILLER = re.compile(
     r"[\s·].*|[一二三四五六七八九十百]+[首绝咏章韵].*|^[再又]?[次和用].{0,8}韵|绝句|^句$|^[诗无失]题?$"
 )
 _LONGEST_TOPIC = 6  # characters, for a network that takes its topic as a bag of them
-_EMPTY_WORDS = frozenset("不无何有一如未自相是为更已欲可与谁莫亦此之能应须还犹却便但只又皆")
 # The manner goes untold more often for the Tang, so an untold manner leans that way.
 _MANNER_TOLD = {"tang": 0.3, "song": 0.7}
-
-
-def _word_spans(length: int) -> list[slice]:
-    """Where the words of a line may lie: in twos from its start, or in its last three."""
-    opening = [slice(start, start + 2) for start in range(0, length - 2, 2)]
-    return [*opening, slice(-2, None)]
 
 
 def _words(poem: Poem, random: np.random.Generator) -> tuple[str, ...]:
@@ -36,8 +30,8 @@ def _words(poem: Poem, random: np.random.Generator) -> tuple[str, ...]:
     words = []
     for _ in range(random.integers(1, 4 if len(poem.lines) <= 4 else 5)):
         line = poem.lines[random.integers(len(poem.lines))]
-        spans = [line[span] for span in _word_spans(len(line))]
-        full = [word for word in spans if not _EMPTY_WORDS.intersection(word)] or spans
+        spans = words_of(line) or [line]
+        full = [word for word in spans if not EMPTY_WORDS.intersection(word)] or spans
         word, draw = full[random.integers(len(full))], random.random()
         if draw < 0.2:
             word = word[random.integers(len(word))]

@@ -46,12 +46,18 @@ class Hypotheses:
         """[hypotheses, length]: blank where nothing is written or fixed."""
         return self.batch.tokens
 
+    def spell(self, tokens: Tensor, start: int = 0) -> list[str]:
+        """Rows of tokens from position `start` on, as text. A fixed character is spelt even if the
+        model does not know it."""
+        codes = self.model.vocabulary.codes[tokens.numpy()]
+        for position, character in self.fixed.items():
+            if 0 <= position - start < codes.shape[1]:
+                codes[:, position - start] = ord(character)
+        texts: list[str] = codes.view(f"U{codes.shape[1]}")[:, 0].tolist()
+        return texts
+
     def texts(self) -> list[str]:
-        character = self.model.vocabulary.character
-        return [
-            "".join(self.fixed.get(at) or character(token) for at, token in enumerate(row))
-            for row in self.tokens.tolist()
-        ]
+        return self.spell(self.tokens)
 
     @torch.no_grad()
     def outlook(self) -> Tensor:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from poetry_core.poem.mood import MOODS
 from poetry_core.prosody.books import book
 from poetry_core.text import InputError, Text, require_range
 
@@ -25,6 +26,7 @@ class Request:
     template: str = ""  # _ is a blank and / ends a line
     topic: str = ""
     title: str = ""
+    words: tuple[str, ...] = ()  # subject words, in place of those that the topic gives
     include: tuple[str, ...] = ()  # words that the poem must use
     avoid: tuple[str, ...] = ()  # words that it must not
     mood: str = ""  # "happy", "sad" or "any"; empty takes it from the topic
@@ -41,6 +43,13 @@ class Request:
     traditional: bool = False
 
     def __post_init__(self) -> None:
+        for name in (
+            "words",
+            "include",
+            "avoid",
+        ):  # one word may be given bare, and several as a list
+            words = getattr(self, name)
+            object.__setattr__(self, name, (words,) if isinstance(words, str) else tuple(words))
         if self.rules not in RULES:
             raise InputError(f"The rules must be one of {', '.join(RULES)}.", "没有这种格律选项。")
         if self.acrostic_at not in ("head", "tail"):
@@ -51,5 +60,9 @@ class Request:
         require_range(Text("Top-p", "Top-p "), self.top_p, 0, 1)
         require_range(Text("The number of poems", "首数"), self.n, 1, MOST_POEMS)
         require_range(Text("The seed", "随机种子"), self.seed or 0, 0, 2**63 - 1)
-        for text in (self.form, self.start, self.acrostic, self.template, self.topic, self.rhyme):
+        if self.mood not in ("", "any", *MOODS):
+            raise InputError(f"The mood must be one of any, {', '.join(MOODS)}.", "没有这种情调。")
+        texts = [self.form, self.start, self.acrostic, self.template, self.topic, self.rhyme]
+        texts += [self.title, self.reply, *map("".join, (self.words, self.include, self.avoid))]
+        for text in texts:
             require_range(Text("The length of a text", "文字长度"), len(text), 0, _LONGEST_INPUT)

@@ -1,7 +1,6 @@
-"""Drawing poems from a model, many at a time, under a mask."""
+"""Drawing characters from a model, under a mask."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import torch
 import torch.nn.functional as F
@@ -10,15 +9,13 @@ from torch import Tensor
 from poetry_core.modelfile.fingerprint import SHORTEST
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
-from poetry_core.poem.record import split_like
 from poetry_core.writing.constraints import Mask
 from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook
-from poetry_core.writing.topic import closeness
+from poetry_core.writing.wording import Wording
 
-_COLDEST = 1e-3  # below this, sampling is greedy
-_TOPIC_PULL = 7.0  # for a model that takes no hints: logits added for each unit of cosine
+COLDEST = 1e-3  # below this, sampling is greedy
 _BLOCK = 64
 _REDRAWS = 30
 
@@ -29,7 +26,7 @@ def probabilities(
     """The chances to draw from, and the tokens that they belong to (None for the whole vocabulary
     in order). Forbidden characters must already be at minus infinity."""
     tokens = None
-    if temperature < _COLDEST:
+    if temperature < COLDEST:
         temperature, top_k = 1.0, 1
     if top_k or top_p < 1:
         logits, tokens = logits.topk(min(top_k or logits.shape[1], logits.shape[1]))
@@ -41,96 +38,74 @@ def probabilities(
     return chances, tokens
 
 
-def _spin(chances: Tensor, random: torch.Generator) -> Tensor:
-    """For each row, a column drawn in proportion to its chance."""
+def _spin(chances: Tensor, draws: int, random: torch.Generator) -> Tensor:
+    """[rows, draws]: columns drawn in proportion to their chances."""
     running = chances.cumsum(1)
-    target = (1 - torch.rand(len(chances), 1, generator=random)) * running[:, -1:]
-    return torch.searchsorted(running, target)[:, 0]
+    targets = (1 - torch.rand(len(chances), draws, generator=random)) * running[:, -1:]
+    return torch.searchsorted(running, targets)
 
 
-def draw(logits: Tensor, request: Request, random: torch.Generator) -> Tensor:
-    """A block of the vocabulary and then a character in it: a running sum over the whole
-    vocabulary would cost as much as the network does."""
+def draw(logits: Tensor, request: Request, random: torch.Generator, draws: int = 1) -> Tensor:
+    """[rows, draws]. First a block of the vocabulary and then a character in it: a running sum over
+    the whole vocabulary would cost as much as the network does."""
     chances, tokens = probabilities(logits, request.temperature, request.top_k, request.top_p)
-    rows = torch.arange(len(chances))
+    rows = torch.arange(len(chances))[:, None]
     blocks = F.pad(chances, (0, -chances.shape[1] % _BLOCK)).view(len(rows), -1, _BLOCK)
-    block = _spin(blocks.sum(2), random)
-    column = block * _BLOCK + _spin(blocks[rows, block], random)
+    block = _spin(blocks.sum(2), draws, random)
+    inside = _spin(blocks[rows, block].flatten(0, 1), 1, random).view_as(block)
+    column = block * _BLOCK + inside
     return column if tokens is None else tokens[rows, column]
 
 
-class Steering(NamedTuple):
-    topic: str = ""  # characters that the model knows
-    manner: int = 0
-    subjects: tuple[str, ...] = ()  # in place of a topic: one for each candidate
+def free_positions(poems: Hypotheses, mask: Mask) -> Iterator[int]:
+    """Walk through the form, writing what is fixed or repeated and telling the model each line's
+    rhyme. At each position yielded, the caller writes."""
+    rules = mask.rules
+    for end in rules.form.ends:
+        poems.tell_rhyme(mask.rhymes.sound_ahead(poems.tokens, poems.position, end), end + 1)
+        for position in range(poems.position, end + 1):
+            if rules.is_free(position):
+                yield position
+            else:
+                poems.write(poems.tokens[:, rules.repeats.get(position, position)].clone())
 
 
-class Candidates(NamedTuple):
-    texts: list[str]
-    logprobs: Tensor  # [candidates, length]: the model's own, before the rules; 0 where fixed
+def completed_line(rules: Rulebook, position: int) -> slice | None:
+    """The line of which this is the last free position, if it is."""
+    line, column = rules.form.locate(position)
+    end = rules.form.ends[line]
+    is_last = not any(map(rules.is_free, range(position + 1, end + 1)))
+    return slice(position - column, end + 1) if is_last else None
 
 
-def _avoid_copies(
-    poems: Hypotheses, logits: Tensor, chosen: Tensor, line: int, again: Callable[[Tensor], Tensor]
+def flawed_lines(poems: Hypotheses, mask: Mask, tokens: Tensor, line: slice) -> Tensor:
+    """[rows of `tokens`]: whether the line just completed is copied from the training poems, or
+    breaks a rule once its characters are read by their sense."""
+    flawed = mask.misread(tokens, line.stop)
+    if mask.rules.tidy and line.stop - line.start >= SHORTEST:
+        flawed |= torch.tensor(poems.model.copies(poems.spell(tokens[:, line], line.start)))
+    return flawed
+
+
+def _redraw_flaws(
+    poems: Hypotheses,
+    mask: Mask,
+    logits: Tensor,
+    chosen: Tensor,
+    request: Request,
+    random: torch.Generator,
 ) -> None:
-    """`chosen` fills the line's last free place. Redraw wherever it completes a training line."""
-    model, column = poems.model, poems.position - sum(poems.shape[:line])
-    drafts = [split_like(text, poems.shape)[line] for text in poems.texts()]
-    rows = torch.arange(len(chosen))
-    for _ in range(_REDRAWS):
-        lines = [
-            drafts[row][:column] + model.vocabulary.character(token) + drafts[row][column + 1 :]
-            for row, token in zip(rows.tolist(), chosen[rows].tolist(), strict=True)
-        ]
-        rows = rows[torch.tensor(model.copies(lines))]
+    line, rows = completed_line(mask.rules, poems.position), torch.arange(len(chosen))
+    for _ in range(_REDRAWS if line else 0):
+        assert line is not None
+        tokens = poems.tokens[rows]
+        tokens[:, poems.position] = chosen[rows]
+        rows = rows[flawed_lines(poems, mask, tokens, line)]
         logits[rows, chosen[rows]] = -torch.inf
-        rows = rows[logits[rows].amax(1).isfinite()] if len(rows) else rows
+        rows = rows[logits[rows].isfinite().any(1)]
         if not len(rows):
             return
-        chosen[rows] = again(logits[rows])
-
-
-def sample_candidates(
-    model: Model,
-    rules: Rulebook,
-    request: Request,
-    count: int,
-    random: torch.Generator,
-    steering: Steering,
-    skip: int = 0,
-) -> Candidates:
-    """Draw `count` candidates. Greedy writing would make them all alike, so there the
-    k-th candidate opens with the k-th best character, counting from `skip`."""
-    mask, topics = Mask(rules, model.vocabulary), steering.subjects or [steering.topic] * count
-    prompts = [Prompt(topic, manner=steering.manner) for topic in topics]
-    poems = Hypotheses(model, rules.form.shape, rules.fixed, prompts)
-    pull = torch.zeros(())
-    if steering.topic and not model.config.guided:
-        pull = _TOPIC_PULL * (closeness(model, steering.topic).amax(0) - 0.3).clamp(0, 0.45)
-    fan_out = request.temperature < _COLDEST
-
-    def again(logits: Tensor) -> Tensor:
-        return draw(logits, request, random)
-
-    for line, end in enumerate(rules.form.ends):
-        places = range(poems.position, end + 1)
-        free = [position for position in places if rules.is_free(position)]
-        poems.tell_rhyme(mask.rhymes.sound_ahead(poems.tokens, poems.position, end), end + 1)
-        for position in places:
-            if position not in free:
-                poems.write(poems.tokens[:, rules.repeats.get(position, position)].clone())
-                continue
-            allowed = mask.allowed(poems.tokens, position)
-            logits = torch.where(allowed, poems.outlook() + pull, -torch.inf)
-            if fan_out:
-                options = logits[0].argsort(descending=True)[: int(logits[0].isfinite().sum())]
-                chosen, fan_out = options[(skip + torch.arange(count)) % len(options)], False
-            else:
-                chosen = again(logits)
-            if rules.tidy and position == free[-1] and len(places) >= SHORTEST:
-                _avoid_copies(poems, logits, chosen, line, again)
-            poems.write(chosen)
-    return Candidates(poems.texts(), poems.logprobs * mask.tones.free)
+        chosen[rows] = draw(logits[rows], request, random)[:, 0]
 
 
 def sample(
@@ -140,6 +115,23 @@ def sample(
     count: int,
     random: torch.Generator,
     skip: int = 0,
+    prompts: Sequence[Prompt] = (),
+    wording: Wording | None = None,
 ) -> list[str]:
-    """Texts straight from the model and the mask, with nothing ranked."""
-    return sample_candidates(model, rules, request, count, random, Steering(), skip).texts
+    """Texts straight from the model and the mask, with nothing ranked. Greedy writing would make
+    them all alike, so there the k-th opens with the k-th best character, counting from `skip`."""
+    mask = Mask(rules, model.vocabulary)
+    poems = Hypotheses(model, rules.form.shape, rules.fixed, prompts or [Prompt()] * count)
+    fan_out = request.temperature < COLDEST
+    for position in free_positions(poems, mask):
+        logits = torch.where(mask.allowed(poems.tokens, position), poems.outlook(), -torch.inf)
+        if wording:
+            logits = wording.steer(logits, poems.tokens, position)
+        if fan_out:
+            options = logits[0].argsort(descending=True)[: int(logits[0].isfinite().sum())]
+            chosen, fan_out = options[(skip + torch.arange(count)) % len(options)], False
+        else:
+            chosen = draw(logits, request, random)[:, 0]
+        _redraw_flaws(poems, mask, logits, chosen, request, random)
+        poems.write(chosen)
+    return poems.texts()

@@ -23,7 +23,12 @@ TOWER = ("白日依山尽", "黄河入海流", "欲穷千里目", "更上一层�
 def test_any_model_writes_and_revises(trained, kind):
     for form, shape in FORMS.items():
         (poem,) = write(trained[kind], form=form, topic="明月", seed=0)
-        assert shape_of(poem.lines) == shape and check(poem.lines).regulated and not poem.notes
+        assert (
+            shape_of(poem.lines) == shape
+            and check(poem.lines).regulated
+            and not poem.notes
+            and poem.title
+        )
     assert choices(trained[kind], Draft(poem.poem), 12).others
 
 
@@ -52,9 +57,7 @@ def test_requests_combine_in_either_script(shipped):
         "".join(line[0] for line in poem.lines) == "東山雲起"
         and poem.lines[0][1] + poem.lines[1][6] == "風樓"
     )
-    assert poetry_core.check(poem.lines).rhymes == ["下平十一尤"] and set("乡月") <= set(
-        poem.keywords
-    )
+    assert poetry_core.check(poem.lines).rhymes == ["下平十一尤"] and "乡心" in poem.brief.words
     assert [
         line[-1] for line in write(shipped, acrostic="月秋水舟", acrostic_at="tail")[0].lines
     ] == list("月秋水舟")
@@ -77,7 +80,10 @@ def test_seeds_and_greed(shipped):
         ({"form": "五绝", "acrostic": "一二三四五"}, "only 4 lines"),
         ({"form": "五绝", "template": "___/__"}, "needs 5 5 5 5"),
         ({"form": "十四行"}, "not a form"),
-        ({"topic": "moon"}, "no Chinese keyword"),
+        ({"topic": "xyzzy"}, "not understood"),
+        ({"include": "moon"}, "Chinese characters"),
+        ({"include": "明月", "avoid": "月"}, "also to be avoided"),
+        ({"form": "五绝", "include": "一二三四五六"}, "no room"),
         ({"temperature": float("nan")}, "temperature"),
         ({"n": 0}, "number of poems"),
         ({"manner": "莎士比亚"}, "no manner"),
@@ -107,7 +113,7 @@ def test_draws_follow_the_probabilities():
     )
     drawn = draw(
         chances.log().repeat(20_000, 1), Request(temperature=1), torch.Generator().manual_seed(0)
-    )
+    )[:, 0]
     assert (drawn.bincount() / 20_000).tolist() == pytest.approx(chances.tolist(), abs=0.01)
     assert set(drawn.tolist()) == {3, 63, 64, 199}
 

@@ -1,0 +1,45 @@
+"""What a guided model is told of a brief, and what a poem is about when nobody has said."""
+
+from dataclasses import replace
+from random import Random
+
+from poetry_core.modelfile.model import Model
+from poetry_core.models.batch import Prompt
+from poetry_core.poem.script import han_only, typed
+from poetry_core.text import InputError
+from poetry_core.writing.brief import Brief
+from poetry_core.writing.request import Request
+from poetry_core.writing.titles import FREE_TITLES
+
+
+def manner_of(model: Model, request: Request) -> int:
+    manners, manner = model.config.manners, typed(request.manner)
+    if manner and manner not in manners:
+        known = ", ".join(manners) or "none"
+        raise InputError(
+            f"This model has no manner called {manner} (it has: {known}).",
+            f"这个模型没有“{manner}”这种风格。",
+        )
+    return manners.index(manner) + 1 if manner else 0
+
+
+def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:
+    """The title, and a few of the brief's words. Each call picks others, and the search keeps
+    whichever the model does best with."""
+    room = 3 if lines <= 4 else 4  # as many as the model was shown in training
+    words = [typed(word) for word in brief.include]
+    words += [random.choice(names) for names in brief.subjects]
+    spare = min(max(room - len(words), 0), len(brief.images), 2)
+    words = [*words[:room], *random.sample(brief.images, spare)]
+    return Prompt(han_only(typed(brief.title)), tuple(words), brief.mood, manner)
+
+
+def with_a_subject(brief: Brief, model: Model, random: Random) -> Brief:
+    """A model that has learned a style writes on its poet's own subjects."""
+    if model.style and model.style.themes:
+        theme, other = random.choices(model.style.themes, k=2)
+        main, *rest = theme.words
+        images = dict.fromkeys([*random.sample(rest, min(len(rest), 2)), *other.words[:2]])
+        images.pop(main, None)
+        return replace(brief, title=theme.title or main, subjects=((main,),), images=tuple(images))
+    return replace(brief, title=random.choice(FREE_TITLES)) if model.config.guided else brief

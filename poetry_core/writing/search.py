@@ -1,0 +1,103 @@
+"""Searching for poems. At each position every hypothesis proposes a few characters, drawn at the
+request's temperature, and the critic decides which of them go on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+import torch
+from torch import Tensor
+
+from poetry_core.modelfile.model import Model
+from poetry_core.models.batch import Prompt
+from poetry_core.writing.constraints import Mask
+from poetry_core.writing.critic import Critic, Drafts, Floats
+from poetry_core.writing.decoder import Hypotheses
+from poetry_core.writing.request import Request
+from poetry_core.writing.sampling import completed_line, draw, flawed_lines, free_positions
+
+PROPOSALS = 5  # from each hypothesis
+_FLAWED = 1000.0
+# Without these, the hypotheses would soon be one poem with different last characters, and a first
+# line that leads nowhere could not be given up. Each is taken off once for every better relative.
+_SAME_PARENT, _SAME_EARLIER_LINES = 0.7, 0.35
+
+
+class Candidate(NamedTuple):
+    text: str
+    merit: float
+
+
+def _rank_within(groups: npt.NDArray[np.int64], merits: Floats) -> npt.NDArray[np.int64]:
+    """For each item, how many in its group are better."""
+    order = np.lexsort((-merits, groups))
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+class Search:
+    """One search for one poem: `width` hypotheses, which begin from the prompts."""
+
+    def __init__(
+        self, model: Model, critic: Critic, request: Request, random: torch.Generator
+    ) -> None:
+        self.model, self.critic, self.request, self.random = model, critic, request, random
+        self.mask = Mask(critic.rules, model.vocabulary)
+
+    def _propose(self, poems: Hypotheses, draws: int) -> tuple[Tensor, Tensor]:
+        """Distinct pairs of a hypothesis and a token: those drawn, and those that the brief offers."""
+        wording, position = self.critic.wording, poems.position
+        allowed = self.mask.allowed(poems.tokens, position)
+        logits = wording.steer(
+            torch.where(allowed, poems.outlook(), -torch.inf), poems.tokens, position
+        )
+        size = logits.shape[1]
+        drawn = torch.arange(len(poems))[:, None] * size + draw(
+            logits, self.request, self.random, draws
+        )
+        offers = [
+            row * size + token
+            for row, text in enumerate(poems.texts())
+            for token in wording.offers(text, position)
+        ]
+        offered = torch.tensor(offers, dtype=torch.long)
+        offered = offered[logits.flatten()[offered] > -100]
+        pairs = torch.cat((drawn.flatten(), offered)).unique()
+        return pairs // size, pairs % size
+
+    def _judge(self, poems: Hypotheses, rows: Tensor, chosen: Tensor) -> Floats:
+        position = poems.position
+        tokens, logprobs = poems.tokens[rows], poems.logprobs[rows]
+        tokens[:, position], logprobs[:, position] = chosen, poems.outlook()[rows, chosen]
+        merits = self.critic.merits(Drafts(poems.spell(tokens), tokens, logprobs, position + 1))
+        if line := completed_line(self.mask.rules, position):
+            merits -= _FLAWED * flawed_lines(poems, self.mask, tokens, line).numpy()
+        return merits
+
+    def run(self, prompts: Sequence[Sequence[Prompt]], width: int) -> list[list[Candidate]]:
+        """`prompts` has a few for each poem wanted. Returns each poem's finalists."""
+        rules = self.mask.rules
+        family_of = np.repeat(np.arange(len(prompts)), [len(each) for each in prompts])
+        poems = Hypotheses(
+            self.model, rules.form.shape, rules.fixed, [p for each in prompts for p in each]
+        )
+        lineage = np.arange(len(poems))  # equal for hypotheses that share all their earlier lines
+        for position in free_positions(poems, self.mask):
+            draws = PROPOSALS * width * len(prompts) // len(poems)
+            ends_line = completed_line(rules, position) is not None
+            rows, chosen = self._propose(poems, 2 * draws if ends_line else draws)
+            parents, merits = rows.numpy(), self._judge(poems, rows, chosen)
+            standing = merits - _SAME_PARENT * _rank_within(parents, merits)
+            standing -= _SAME_EARLIER_LINES * _rank_within(lineage[parents], standing)
+            kept = _rank_within(family_of[poems.origins.numpy()[parents]], standing) < width
+            poems.select(rows[torch.from_numpy(kept)])
+            poems.write(chosen[torch.from_numpy(kept)])
+            lineage = np.arange(len(poems)) if ends_line else lineage[parents[kept]]
+        texts = poems.texts()
+        merits = self.critic.merits(Drafts(texts, poems.tokens, poems.logprobs, poems.position))
+        finalists: list[list[Candidate]] = [[] for _ in prompts]
+        for origin, text, merit in zip(poems.origins.tolist(), texts, merits, strict=True):
+            finalists[family_of[origin]].append(Candidate(text, float(merit)))
+        return [sorted(each, key=lambda candidate: -candidate.merit) for each in finalists]

@@ -1,0 +1,113 @@
+"""A brief's hold on the choice of characters: what is barred, what is leaned towards, and which of
+its words could be begun or finished next. None of it needs a model that takes hints."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import numpy.typing as npt
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from poetry_core.modelfile.model import Model
+from poetry_core.models.vocabulary import BLANK
+from poetry_core.poem.mood import GLOOM, ILL_OMENS
+from poetry_core.poem.script import typed
+from poetry_core.poem.words import word_starts
+from poetry_core.writing.brief import Brief
+from poetry_core.writing.rulebook import Rulebook
+
+_TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit of cosine
+_BEGUN = 0.7
+_BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
+
+
+def closeness(model: Model, characters: str) -> Tensor:
+    """[vocabulary]: each character's cosine with the nearest of these."""
+    tokens = torch.from_numpy(model.vocabulary.encode(characters)).long()
+    vectors = F.normalize(model.network.vectors(), dim=1)
+    if not tokens.any():
+        return torch.zeros(len(vectors))
+    return (vectors[tokens[tokens != BLANK]] @ vectors.T).amax(0)
+
+
+class Wording:
+    def __init__(self, model: Model, rules: Rulebook, brief: Brief) -> None:
+        self.rules, self.vocabulary = rules, model.vocabulary
+        # Each group is the words of which one is wanted; the poem is judged on them in critic.py.
+        self.required = [(word,) for word in self._known(list(map(typed, brief.include)))]
+        self.subjects = [known for names in brief.subjects if (known := self._known(names))]
+        self.images = self._known(brief.images)
+        self.groups = [*self.required, *self.subjects, *((image,) for image in self.images)]
+        self.beginnings = [*map(self._find_beginnings, range(sum(rules.form.shape))), []]
+
+        wanted = [word for group in (*self.required, *self.subjects) for word in group]
+        barred = list(brief.avoid)
+        if brief.mood == "happy":
+            barred += [bad for bad in (*GLOOM, *ILL_OMENS) if not any(bad in w for w in wanted)]
+        self.barred = [self._encode(word) for word in self._known(barred) if len(word) > 1]
+        self.leaning = torch.zeros(model.vocabulary.size)
+        if model.style:
+            self.leaning += model.style.lift
+        if not model.config.titled:
+            near = closeness(model, "".join((*wanted, *self.images)))
+            self.leaning += _TOPIC_PULL * (near - 0.3).clamp(0, 0.35)
+        self.leaning[self._encode("".join(word for word in barred if len(word) == 1))] = _BARRED
+
+    def _known(self, words: Sequence[str]) -> tuple[str, ...]:
+        return tuple(filter(self.vocabulary.spells, words))
+
+    def _encode(self, word: str) -> list[int]:
+        tokens: list[int] = self.vocabulary.encode(word).tolist()
+        return tokens
+
+    def steer(self, logits: Tensor, tokens: Tensor, position: int) -> Tensor:
+        """The logits with the leaning added, and with no way left to complete a barred word."""
+        logits = logits + self.leaning
+        for word in self.barred:
+            for offset, token in enumerate(word):
+                start, stop = position - offset, position - offset + len(word)
+                is_last_gap = all(at in self.rules.fixed for at in range(position + 1, stop))
+                if start >= 0 and is_last_gap:
+                    rest = torch.tensor([*word[:offset], BLANK, *word[offset + 1 :]])
+                    logits[(tokens[:, start:stop] == rest).all(1), token] = _BARRED
+        return logits
+
+    def _find_beginnings(self, stop: int) -> list[tuple[int, str, str]]:
+        """The ways in which a wanted word could run across `stop`: its group's number, the part
+        before `stop`, and the rest."""
+        line, column = self.rules.form.locate(stop)
+        return [
+            (number, word[:done], word[done:])
+            for number, group in enumerate(self.groups)
+            for word in group
+            for done in range(min(len(word), column + 1))
+            if _fits(word, column - done, self.rules.form.shape[line])
+        ]
+
+    def offers(self, text: str, position: int) -> set[int]:
+        """The tokens that would begin, or go on with, a wanted word that `text` does not have yet."""
+        missing = [not any(word in text for word in group) for group in self.groups]
+        return {
+            self.vocabulary.id(rest[0])
+            for number, begun, rest in self.beginnings[position]
+            if missing[number] and text.endswith(begun, 0, position)
+        }
+
+    def progress(self, texts: list[str], stop: int) -> npt.NDArray[np.float64]:
+        """[texts, groups]: 1 where a text has a word of the group, and less where it has begun one."""
+        had, array = np.zeros((len(texts), len(self.groups))), np.array(texts)
+        for number, begun, _ in self.beginnings[stop]:
+            if begun:
+                had[np.strings.endswith(array, begun, 0, stop), number] = _BEGUN
+        for number, group in enumerate(self.groups):
+            for word in group:
+                had[np.strings.find(array, word) >= 0, number] = 1
+        return had
+
+
+def _fits(word: str, column: int, length: int) -> bool:
+    """Whether the word can start there without straddling one of the line's pauses."""
+    if len(word) == 1:
+        return True
+    return column + len(word) <= length and column in word_starts(length)

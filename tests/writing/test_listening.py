@@ -1,0 +1,141 @@
+"""What the shipped model and the search do with a request. Each test is seeded, and fails if the
+part that it names is taken out."""
+
+from statistics import fmean
+
+import pytest
+import torch
+
+import poetry_core
+from poetry_core import write
+from poetry_core.models.batch import Prompt
+from poetry_core.poem.mood import GLOOM, ILL_OMENS
+from poetry_core.prosody.books import book
+from poetry_core.writing import critic
+from poetry_core.writing.constraints import Mask
+from poetry_core.writing.decoder import Hypotheses
+from poetry_core.writing.request import Request
+from poetry_core.writing.rulebook import compile_request
+from poetry_core.writing.sampling import free_positions, sample
+
+
+def texts(poems):
+    return [poem.poem.text for poem in poems]
+
+
+def likelihood(model, poems):
+    return fmean(value for row in model.score(poems) for value in row)
+
+
+def test_the_search_finds_better_poems_than_sampling_does(shipped):
+    request = Request("五绝", temperature=1.2)
+    rules = compile_request(request)
+    drawn = sample(shipped, rules, request, 16, torch.Generator().manual_seed(0))
+    found = write(shipped, form="五绝", temperature=1.2, n=4, seed=0)
+    searched = likelihood(shipped, [poem.lines for poem in found])
+    assert searched > likelihood(shipped, list(map(rules.form.split, drawn))) + 1
+
+
+def test_the_best_finalist_is_the_one_shown(shipped, monkeypatch):
+    from poetry_core.writing.search import Search
+
+    run, heard = Search.run, []
+    monkeypatch.setattr(Search, "run", lambda *a, **k: heard.append(run(*a, **k)) or heard[0])
+    (poem,) = write(shipped, form="五绝", seed=0)
+    ((finalists,),) = heard
+    assert len(finalists) > 5 and poem.poem.text == max(finalists, key=lambda one: one.merit).text
+
+
+def test_the_temperature_matters(shipped):
+    cool, hot = (
+        likelihood(
+            shipped, [p.lines for p in write(shipped, form="五绝", temperature=heat, n=4, seed=0)]
+        )
+        for heat in (0.2, 2.5)
+    )
+    assert cool > hot + 1
+
+
+def test_the_title_reaches_the_model(shipped):
+    """With the rules off nothing is searched, so only the model can bring these in."""
+
+    def snowy(title):
+        poems = write(shipped, title=title, words="人", rules="off", n=40, seed=0)
+        return sum(len(set(text) & set("雪寒冰")) for text in texts(poems))
+
+    assert snowy("对雪") > 2 * snowy("采莲曲")
+
+
+def test_the_manner_reaches_the_model(shipped):
+    def plain_talk(manner):
+        poems = write(shipped, manner=manner, rules="off", n=60, seed=0)
+        return sum(map("".join(texts(poems)).count, "诗老梅却只子也"))
+
+    assert plain_talk("杨万里") > 1.5 * plain_talk("李白")
+
+
+def test_the_model_is_told_the_rhyme(shipped):
+    rules = compile_request(Request("五绝", "白日依山尽黄河入海", rhyme="阳"))
+    told = Hypotheses(shipped, rules.form.shape, rules.fixed, [Prompt()])
+    next(free_positions(told, Mask(rules, shipped.vocabulary)))
+    mates = shipped.vocabulary.encode(book("pingshui").mates(("下平七阳", True)))
+    assert told.outlook()[0, mates[mates > 0]].exp().sum() > 0.7
+
+
+@pytest.mark.parametrize(
+    "request_", [{}, {"form": "浣溪沙"}, {"acrostic": "平安喜乐"}, {"form": "五绝"}]
+)
+def test_the_subject_is_named_whole(shipped, request_):
+    for poem in write(shipped, topic="我的猫", n=2, seed=0, **request_):
+        assert any(name in line for name in poem.brief.subjects[0] for line in poem.lines)
+        assert poem.title == "咏猫"
+
+
+def test_a_model_that_takes_no_hints_names_it_too(trained):
+    for poem in write(trained["lstm"], topic="the Yellow River", n=2, seed=0):
+        assert "黄河" in poem.poem.text or "大河" in poem.poem.text
+
+
+def test_a_happy_occasion_has_no_ill_omen(shipped):
+    request = {"acrostic": "孤山夜雨", "topic": "祝朋友新婚", "rules": "off", "n": 60, "seed": 0}
+
+    def omens(poems):
+        own = [line[1:] for poem in poems for line in poem.lines]
+        return sum(bad in line for line in own for bad in (*GLOOM, *ILL_OMENS))
+
+    assert omens(write(shipped, **request)) == 0 < omens(write(shipped, mood="any", **request))
+
+
+@pytest.mark.parametrize("rules", ["strict", "off"])
+@pytest.mark.parametrize("words", [("青山", "酒"), ("氢气",), ("黄鹤楼",)])
+def test_words_to_include_are_there_as_typed(shipped, words, rules):
+    (poem,) = write(shipped, include=words, avoid=["风", "人间"], rules=rules, seed=0)
+    assert all(any(word in line for line in poem.lines) for word in words)
+    assert "风" not in str(poem) and "人间" not in str(poem)
+    assert rules == "off" or poetry_core.check(poem.lines).regulated
+
+
+def test_a_barred_word_cannot_be_completed_from_either_side(shipped):
+    request = {"template": "明____/____月/_____/_____", "rules": "off", "n": 40, "seed": 0}
+    assert sum("明月" in str(poem) for poem in write(shipped, **request)) > 5
+    assert not any("明月" in str(poem) for poem in write(shipped, avoid="明月", **request))
+
+
+def test_stock_phrases_are_marked_down(shipped, monkeypatch):
+    def stock():
+        poems = write(
+            shipped, temperature=0.4, template="_______/_______/不______/__何____", n=4, seed=0
+        )
+        return sum(phrase in text for text in texts(poems) for phrase in critic.STOCK_PHRASES)
+
+    few = stock()
+    monkeypatch.setitem(critic.WEIGHTS, "stock phrases", 0)
+    monkeypatch.setitem(critic.WEIGHTS, "common words", 0)
+    assert few < stock()
+
+
+def test_every_poem_has_a_title(shipped, trained):
+    for model in (shipped, trained["ngram"]):
+        for request in ({}, {"start": "白日"}, {"rules": "off"}, {"form": "如梦令"}):
+            assert write(model, seed=0, **request)[0].title
+    assert write(shipped, title="給余光中", traditional=True)[0].as_dict()["title"] == "給余光中"
