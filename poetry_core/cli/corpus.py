@@ -13,7 +13,16 @@ from poetry_core.cli.output import (
 )
 from poetry_core.corpus import download, report
 from poetry_core.corpus.store import as_json, export_poems
+from poetry_core.poem.record import Poem
 from poetry_core.poem.script import traditional
+
+
+def _in_traditional(poem: Poem) -> tuple[str, ...]:
+    """The file's own spelling where that is traditional; one variant, such as 珮, is not."""
+    converted = tuple(map(traditional, poem.lines))
+    as_converted = sum(map(str.__eq__, "".join(poem.shown), "".join(converted)))
+    as_simplified = sum(map(str.__eq__, "".join(poem.shown), poem.text))
+    return poem.shown if as_converted > as_simplified else converted
 
 
 def corpus_read(options: Namespace) -> None:
@@ -22,11 +31,7 @@ def corpus_read(options: Namespace) -> None:
     for advice in report.advice(corpus):
         tell(advice)
     for poem in corpus.poems:
-        shown = (
-            poem._replace(lines=tuple(map(traditional, poem.lines)))
-            if options.traditional
-            else poem
-        )
+        shown = poem.shown_as(_in_traditional(poem) if options.traditional else poem.lines)
         print(as_json(shown) if options.json else shown)
 
 

@@ -1,27 +1,59 @@
 """From the bytes of one document to its entries, whatever its kind."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 
 import chardet
+from lxml import etree
 
-from poetry_core.corpus.files import office_kind
+from poetry_core.corpus import markup
+from poetry_core.corpus.files import package_kind
 from poetry_core.corpus.layout import read_text
-from poetry_core.corpus.records import Parsed, read_json, read_rows, read_table
+from poetry_core.corpus.parsed import Parsed
+from poetry_core.corpus.records import read_json, read_tree
+from poetry_core.corpus.tables import read_rows, read_table
 from poetry_core.poem.script import tidy
 from poetry_core.text import InputError, Text
 
 LAYOUTS = {
     "auto": Text("detect it", "自动识别"),
     "lines": Text("a poem a line", "每行一首"),
+    "pairs": Text("a poem every two lines", "每两行一首"),
     "blocks": Text("blocks between blank lines or headings", "以空行或标题分隔"),
+    "gaps": Text("blocks between two blank lines or more", "以连续空行分隔"),
+    "headings": Text("a poem under each heading", "每个标题下一首"),
     "four": Text("every four verses", "每四句一首"),
     "eight": Text("every eight verses", "每八句一首"),
+    "rhyme": Text("a new poem where the rhyme changes", "换韵处另起一首"),
     "one": Text("the whole file is one poem", "整个文件是一首"),
     "table": Text("a table", "表格"),
 }
 _ENCODINGS = ("utf-8", "utf-8-sig", "gb18030", "big5hkscs", "utf-16", "utf-16-le", "utf-16-be")
+_UNREAD = {  # by their first bytes
+    rb"\xd0\xcf\x11\xe0": Text("an old Office file (.xls or .doc)", "旧版 Office 文件（.xls 或 .doc）"),
+    rb"\x93NUMPY": Text("a NumPy array (.npy or .npz)", "NumPy 数组（.npy 或 .npz）"),
+    rb"\x80[\x02-\x05]": Text("a Python pickle", "Python pickle 文件"),
+    rb"%PDF": Text("a PDF", "PDF 文件"),
+    rb"\{\\rtf": Text("an RTF file", "RTF 文件"),
+    rb"SQLite format|PAR1": Text("a database (SQLite or Parquet)", "数据库（SQLite 或 Parquet）"),
+    rb"Rar!|7z\xbc\xaf|\xfd7zXZ|BZh\d": Text("a rar, 7z, xz or bz2 archive", "rar、7z、xz 或 bz2 压缩包"),
+}  # fmt: skip
+_CODE_NAME = re.compile(r".*\.(?:[jt]sx?|py|java|kt|swift|go|rs|c|cpp|cs|php|rb|lua|sql|vue|dart)")
+_CODE = re.compile(
+    r"(?:\s|(?://|#|--).*|/\*(?s:.*?)\*/)*+(?:(?:export|const|var|let|import|package|def|class) \S"
+    r"|<\?php|INSERT INTO|CREATE TABLE|[A-Za-z_][\w.]* *= *[\[{(])"
+)
+_HTML = re.compile(r"(?i)<(?:!doctype html|html|body|div|p|h\d|table|ul|meta|section|pre)[\s>]")
+_XML = re.compile(r"\s*<(?:\?xml|!|(?!s>)[^\W\d][\w:.-]*(?:\s[^<>]*)?>\s*<)")
+
+
+def _refusal(what: Text) -> InputError:
+    return InputError(
+        f"it is {what.en}, which is not read (save the poems as txt, csv, json, xlsx or docx)",
+        f"这是{what.zh}，无法读取（请把诗另存为 txt、csv、json、xlsx 或 docx）",
+    )
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -30,17 +62,39 @@ def decode(data: bytes) -> tuple[str, str]:
         data, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
     )["encoding"]
     if encoding is None:
+        raise _refusal(Text("not text but a binary file", "二进制文件，不是文本"))
+    text = data.decode(encoding, errors="replace")
+    if text.count("\ufffd") > 3 + len(text) / 10:
         raise InputError(
-            "it is not text (save it as txt, csv, json, xlsx or docx)",
-            "这不是文本文件（请另存为 txt、csv、json、xlsx 或 docx）",
+            "it has damaged bytes, or is in an encoding other than UTF-8, UTF-16, GBK and Big5 (open it in an editor and save it as UTF-8)",
+            "文件中有损坏的字节，或编码不是 UTF-8、UTF-16、GBK、Big5（请用编辑器打开，另存为 UTF-8）",
         )
-    return data.decode(encoding, errors="replace"), encoding
+    return text, encoding
+
+
+def _read_xml(text: str, layout: str, field: str) -> Parsed:
+    try:
+        root = markup.parse_xml(text.strip().encode(errors="replace"), "utf-8")
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"the XML is broken ({error.msg})", f"XML 已损坏（{error.msg}）") from None
+    records = read_tree(markup.xml_tree(root), "xml", field)
+    if records.entries and layout in ("auto", "table"):
+        return records
+    return parse_text("\n".join(root.itertext()), layout, "")
 
 
 def parse_text(text: str, layout: str, field: str) -> Parsed:
     if layout in ("auto", "table") and (records := read_json(text, field)):
         return records
-    text = "\n".join(tidy(text).splitlines())
+    text = tidy(text)
+    if _CODE.match(text[:5000]):
+        raise _refusal(Text("source code", "程序源代码"))
+    opening = re.sub(r"(?s)<\?.*?\?>|<!--.*?-->", "", text[:5000]).lstrip()
+    if _HTML.match(opening):
+        text = markup.html_text(text)
+    elif _XML.match(text):
+        return _read_xml(text, layout, field)
+    text = "\n".join(text.splitlines())
     if not text.strip():
         raise InputError("it is empty", "内容是空的")
     if layout not in ("auto", "table"):
@@ -56,7 +110,7 @@ def _spreadsheet(data: bytes, layout: str, field: str) -> Iterator[Parsed]:
         rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
         cells = [[cell for cell in row if cell.strip()] for row in rows]
         if any(len(row) > 1 or "\n" in "".join(row) for row in cells):
-            yield read_rows(list(enumerate(rows, 1)), "table", field)
+            yield read_rows(list(enumerate(rows, 1)), field)
         elif any(cells):
             yield parse_text("\n".join(map("".join, cells)), layout, "")
 
@@ -66,31 +120,39 @@ def _word(data: bytes, layout: str, field: str) -> Iterator[Parsed]:
 
     document = docx.Document(io.BytesIO(data))
     styles = document.styles
-    headings = {
-        style.style_id for style in styles if (style.name or "").startswith(("Heading", "Title"))
-    }
-    text = "\n".join(
-        "# " * (paragraph._p.style in headings) + paragraph.text
-        for paragraph in document.paragraphs
-    )
+    headings = {one.style_id for one in styles if (one.name or "").startswith(("Heading", "Title"))}
+    paragraphs = document.element.body.xpath("./w:p | ./w:sdt//w:p | ./w:ins/w:p")
+    text = "\n".join("# " * (one.style in headings) + markup.word_text(one) for one in paragraphs)
     if text.strip():
         yield parse_text(text, layout, "")
     for table in document.tables:
-        rows = [[cell.text for cell in row.cells] for row in table.rows]
-        yield read_rows(list(enumerate(rows, 1)), "table", field)
+        rows = [
+            ["\n".join(map(markup.word_text, cell.p_lst)) for cell in row.tc_lst]
+            for row in table._tbl.tr_lst
+        ]
+        yield read_rows(list(enumerate(rows, 1)), field)
 
 
-def parse_document(data: bytes, layout: str, field: str) -> tuple[list[Parsed], str]:
+def _epub(data: bytes, layout: str, field: str) -> Iterator[Parsed]:
+    yield parse_text(markup.epub_text(zipfile.ZipFile(io.BytesIO(data))), layout, "")
+
+
+def parse_document(name: str, data: bytes, layout: str, field: str) -> tuple[list[Parsed], str]:
     """Each part (a sheet, a table, the text) and the encoding or file type."""
+    for signature, what in _UNREAD.items():
+        if re.match(signature, data):
+            raise _refusal(what)
+    if _CODE_NAME.fullmatch(name.lower()):
+        raise _refusal(Text("source code", "程序源代码"))
     if not data.startswith(b"PK\3\4"):
         text, encoding = decode(data)
         return [parse_text(text, layout, field)], encoding
-    kind = office_kind(zipfile.ZipFile(io.BytesIO(data)))
     try:
-        return list((_spreadsheet if kind == "xlsx" else _word)(data, layout, field)), kind
+        kind = package_kind(zipfile.ZipFile(io.BytesIO(data)))
+        if not (read := {"xlsx": _spreadsheet, "docx": _word, "epub": _epub}.get(kind)):
+            raise _refusal(Text(f"a file of type {kind or 'zip'}", f" {kind or 'zip'} 文件"))
+        return list(read(data, layout, field)), kind
     except InputError:
         raise
-    except Exception as error:  # both libraries pass on whatever their XML parsers raise
-        raise InputError(
-            f"the {kind} file is damaged ({error})", f"{kind} 文件已损坏（{error}）"
-        ) from None
+    except Exception as error:  # the libraries pass on whatever their parsers raise
+        raise InputError(f"the file is damaged ({error})", f"文件已损坏（{error}）") from None

@@ -148,7 +148,9 @@ def fetch(name: str, progress: Progress = lambda *_: None) -> Path:
             done = iter(range(len(files)))
             cleaning = Text("Cleaning", "正在清理")
             corpus = read(
-                *files, progress=lambda _: progress(0.7 + 0.3 * next(done) / len(files), cleaning)
+                *files,
+                as_typed=False,
+                progress=lambda _: progress(0.7 + 0.3 * next(done) / len(files), cleaning),
             )
             save_poems((poem._replace(era=name) for poem in corpus.poems), path)
     return path

@@ -3,6 +3,7 @@
 Archives are read in memory. No member's name is ever used as a path.
 """
 
+import copy
 import gzip
 import io
 import tarfile
@@ -32,20 +33,18 @@ class LimitError(InputError):
 
 Document = tuple[str, bytes | InputError]  # a name, and its content or why it cannot be read
 
-_BROKEN = (
-    zipfile.BadZipFile,
-    tarfile.TarError,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
+_BROKEN = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError, ValueError)  # fmt: skip
+_PACKAGES = {  # zip files that are one document, by a member that each must have
+    "xl/workbook.xml": "xlsx",
+    "word/document.xml": "docx",
+    "META-INF/container.xml": "epub",
+    "ppt/presentation.xml": "pptx",
+    "META-INF/manifest.xml": "OpenDocument",
+}
 
 
-def office_kind(archive: zipfile.ZipFile) -> str:
-    names = set(archive.namelist())
-    return "xlsx" if "xl/workbook.xml" in names else "docx" if "word/document.xml" in names else ""
+def package_kind(archive: zipfile.ZipFile) -> str:
+    return next((_PACKAGES[name] for name in archive.namelist() if name in _PACKAGES), "")
 
 
 def _is_clutter(name: str) -> bool:
@@ -135,20 +134,18 @@ class Unpacker:
         except LimitError:
             raise
         except _BROKEN as error:
-            yield (
-                name,
-                InputError(
-                    f"the archive is damaged or locked ({error})",
-                    f"压缩包已损坏或已加密（{error}）",
-                ),
+            en, zh = (
+                f"the archive is damaged or locked ({error})",
+                f"压缩包已损坏或已加密（{error}）",
             )
+            yield name, InputError(en, zh)
 
     def _unzip(self, name: str, data: bytes, depth: int) -> Iterator[Document]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
             for member in members:
                 self._count(member.filename, member.file_size)
-            if office_kind(archive):
+            if package_kind(archive):
                 yield name, data
                 return
             for member in members:
@@ -158,6 +155,14 @@ class Unpacker:
                             member.filename, stream.read(member.file_size), depth + 1
                         )
 
+    def _count_headers(self, stream: IO[bytes]) -> None:
+        """A tar has no index, so skim its headers to refuse it before any poem is read."""
+        while (header := stream.read(512))[257:262] == b"ustar":
+            size = int(header[124:136].strip(b" \0") or b"0", 8)
+            if header[156:157] not in b"xgLK":  # those only describe the next member
+                self._count(header[:100].rstrip(b"\0").decode(errors="replace"), size)
+            stream.read(-(-size // 512) * 512)
+
     def _untar(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Document]:
         is_tar = stream.read(262)[257:] == b"ustar"
         stream.seek(0)
@@ -166,6 +171,8 @@ class Unpacker:
             self._count(name, len(content))
             yield from self._open(name, content, depth + 1)
             return
+        copy.copy(self)._count_headers(stream)
+        stream.seek(0)
         with tarfile.open(fileobj=stream, mode="r:", errors="replace") as archive:
             for member in archive:
                 self._count(member.name, member.size)

@@ -1,299 +1,264 @@
 """Where poems begin and end in plain text.
 
-Lines are classified one by one (headings.py), gathered into runs of verse between headings and
-blank lines, and each run is then kept, split into a poem a line, or joined with its neighbours.
+Each passage (structure.py) is cut in a few ways. A way earns the points of the poems that it
+makes (evidence.py), and gains or loses for each cut by how this file parts its poems elsewhere.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, groupby
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
-from poetry_core.corpus.headings import (
-    Kind,
-    Line,
-    classify,
-    looks_like_a_name,
-    split_heading,
+from poetry_core.corpus import structure
+from poetry_core.corpus.evidence import (
+    has_a_form,
+    is_prose,
+    is_spoken,
+    metre,
+    rhyme,
+    stands_alone,
+    usual_length,
 )
-from poetry_core.corpus.records import Entry, Parsed
-from poetry_core.corpus.verse import STOPS, Flaw, metre, read_verse, usual_length
-from poetry_core.poem.record import FORM_OF_SHAPE, shape_of
+from poetry_core.corpus.headings import DATED, FORM_NAME, poems_promised
+from poetry_core.corpus.parsed import Alternative, Entry, Parsed, count_chinese
+from poetry_core.corpus.rows import Kind, Row
+from poetry_core.corpus.structure import AFTER_PROSE, Passage, lines_of, points_of
+from poetry_core.corpus.verse import STANZA, Verse
+from poetry_core.poem.record import FORM_OF_SHAPE, punctuate, shape_of
 from poetry_core.prosody.tunes import tune_in
 
-LONGEST_POEM = 400  # rows; 离骚 has 373 lines
-_CLOSERS = "”’」』\"'）)]〕】①②③④⑤⑥⑦⑧⑨⑩0123456789[ "
-_FULL_STOPS = "。？！.?!．｡"
+LONGEST_POEM = 400  # lines; 离骚 has 373
+_SAMPLE = 200  # rows of a passage that are enough to choose by
+_SECTION = 60  # lines; marks that come less often than this part sections, and not poems
+_MARKED = 3.4  # points for a cut that the file marks, enough to outweigh a chance rhyme
+_CLEAR = 0.5  # points a cut by which a reading must win to leave no doubt
+_PREFACE = re.compile(
+    "[因遂乃故为為][作赋賦成题題]|[作赋賦书書]此|以[记記志纪紀寄赠贈]|[记記志]之|[时時]年|一作"
+)
+
+Poems = list[list[Row]]
 
 
-@dataclass
-class _Run:
-    lines: list[Line] = field(default_factory=list)
-    title: str = ""
-    author: str = ""
-    headed: bool = False  # a heading, a number or a rule stands above it
-    gap: int = 0  # blank lines above it
-
-    @property
-    def verses(self) -> list[str]:
-        return [verse for line in self.lines for verse in line.verse.lines]
+def _new_rhyme(poem: list[Row], count: int, row: Row) -> bool:
+    ends_a_couplet = count >= 4 and count % 2 == 0
+    return ends_a_couplet and (row.gap > 0 or not rhyme(poem[-1].lines[-1], row.couplet_end))
 
 
-def _last_mark(line: Line) -> str:
-    return line.text.rstrip(_CLOSERS)[-1:]
+# Whether `row` starts a new poem, after the rows of `poem`, which hold `count` lines.
+_STARTS: dict[str, Callable[[list[Row], int, Row], bool]] = {
+    "headings": lambda poem, count, row: False,
+    "blocks": lambda poem, count, row: row.gap > 0,
+    "gaps": lambda poem, count, row: row.gap > 1,
+    "lines": lambda poem, count, row: count >= 4 or poem[-1].last_mark not in tuple("，,、；;"),
+    "four": lambda poem, count, row: count >= 4,
+    "eight": lambda poem, count, row: count >= 8,
+    "pairs": lambda poem, count, row: len(poem) == 2,
+    "rhyme": _new_rhyme,
+}
 
 
-def _ends_in_stop(line: Line) -> bool:
-    return _last_mark(line) != "" and _last_mark(line) in STOPS
+def _cut(rows: Sequence[Row], layout: str) -> Poems:
+    if layout == "rhyme":
+        for row, below in pairwise([*rows, rows[-1]]):
+            row.couplet_end = (row.lines + below.lines)[1]
+    poems: Poems = []
+    count = 0
+    for row in rows:
+        if not poems or _STARTS[layout](poems[-1], count, row):
+            poems.append([])
+            count = 0
+        poems[-1].append(row)
+        count += len(row.lines)
+    return poems
 
 
-def _joined(lines: Sequence[Line], glue: str) -> tuple[str, ...]:
-    return read_verse(glue.join(line.text for line in lines)).lines
+class _Habits(NamedTuple):
+    """How the file parts most of its poems."""
 
+    headings: bool
+    blank_lines: bool
+    single_rows: bool  # under a heading, one row is the whole poem
+    whole_rows: bool  # the rhyme does not run on from row to row
 
-def _bare_headings(lines: Sequence[Line]) -> int:
-    """How many of a block's first lines are headings, when none has punctuation."""
-    texts = [line.verse.lines[0] if line.verse.lines else line.text for line in lines]
-    if len(texts) >= 6 and not metre(texts) and metre(texts[:2]) in (5, 7):
-        return 0  # opens with a couplet: a ci such as 菩萨蛮
-    for count in range(4):
-        rest = texts[count:]
-        if len(rest) >= 4 and len(rest) % 2 == 0 and len(set(map(len, rest))) == 1:
-            return count
-    if tune_in(lines[0].text):
-        return 2 if len(texts) > 1 and looks_like_a_name(texts[1]) else 1
-    length, count = usual_length(texts)
-    if length in (5, 7) and count >= 3:  # regular but for a damaged line or two
-        first = next(index for index, text in enumerate(texts) if len(text) == length)
-        damaged = len(texts) - first - count
-        return first if first <= 3 and damaged <= count / 3 and (len(texts) - first) % 2 == 0 else 0
-    return 0
-
-
-def _is_wrapped_verse(lines: Sequence[Line]) -> bool:
-    """Whether the first line, though bare, is the start of verse that was wrapped."""
-    enough = next(
-        (n for n, size in enumerate(accumulate(len(line.text) for line in lines), 1) if size > 33),
-        40,
-    )
-    verses = _joined(lines[:enough], "")[:4]
-    return len(verses) > 1 and bool(metre(verses))
-
-
-def _resolve_bare(block: list[Line], punctuated: bool) -> Iterator[Line]:
-    """Decide, for each line without punctuation, whether it is a heading or verse."""
-
-    def heading(line: Line) -> Line:
-        title, author = split_heading(line.text)
-        return Line(line.place, Kind.TITLE, title, author=author)
-
-    bare = sum(line.kind is Kind.BARE for line in block)
-    stray_stops = bare > max(len(block) / 2, 2) and all(len(line.verse.lines) < 2 for line in block)
-    if bare == len(block) or (stray_stops and not _is_wrapped(block)):
-        count = _bare_headings(block)
-        regular = len(block) - count >= 4 and metre(_joined(block[count:], "\n")) in (5, 7)
-        whole = all(len(line.verse.lines) >= 4 for line in block)
-        if punctuated and not regular and not whole:
-            count = len(block)
-        yield from map(heading, block[:count])
-        yield from (line._replace(kind=Kind.VERSE) for line in block[count:])
-        return
-    inside = False  # the line above broke off in the middle of a sentence
-    for index, line in enumerate(block):
-        if line.kind is Kind.BARE:
-            is_verse = inside or _is_wrapped_verse(block[index : index + 40])
-        else:
-            after = block[index + 1 : index + 5]
-            own = metre(line.verse.lines)
-            is_verse = (
-                inside
-                or _ends_in_stop(line)
-                or line.opens
-                or not after
-                or (own > 0 and len(line.verse.lines) > 1)
-                or not (after[0].kind is Kind.BARE or metre(_joined(after[:2], "\n")))
-                or (len(line.verse.lines) > 2 and not _ends_in_stop(after[-1]))
-                or _is_wrapped_verse(block[index : index + 40])
-            )
-        closed = _last_mark(line) in _FULL_STOPS or (
-            line.kind is Kind.VERSE
-            and bool(metre(line.verse.lines))
-            and len(line.verse.lines) % 2 == 0
-            and not (inside or _ends_in_stop(line))
-            and not _is_wrapped_verse(block[index : index + 40])
+    @classmethod
+    def of(cls, passages: Sequence[Passage]) -> "_Habits":
+        lines = sum(len(row.lines) for passage in passages for row in passage.rows)
+        gaps = sum(0 < row.gap < AFTER_PROSE for passage in passages for row in passage.rows[1:])
+        single = sum(len(passage.rows) == 1 for passage in passages)
+        longest = max((passage.rows for passage in passages), key=len, default=[])[:_SAMPLE]
+        kept = _runs_on([[row] for row in longest if len(row.lines) >= 4])
+        return cls(
+            headings=len(passages) > 1 and lines < _SECTION * len(passages),
+            blank_lines=gaps > 0 and lines < _SECTION * (gaps + len(passages)),
+            single_rows=single > 4 and single > 0.9 * len(passages),
+            whole_rows=kept < 2 or kept < 0.35 * len(longest) or (kept == 2 and len(longest) > 3),
         )
-        inside = is_verse and not closed
-        yield line._replace(kind=Kind.VERSE) if is_verse else heading(line)
 
 
-def _resolved(lines: list[Line]) -> Iterator[Line]:
-    size = dict.fromkeys(Kind, 0)
-    for line in lines:
-        size[line.kind] += len(line.text) * (line.verse.flaw is not Flaw.PROSE)
-    punctuated = size[Kind.VERSE] > size[Kind.BARE] / 2
-    for is_text, group in groupby(lines, lambda line: line.kind in (Kind.BARE, Kind.VERSE)):
-        block = list(group)
-        yield from _resolve_bare(block, punctuated) if is_text else block
+def _runs_on(poems: Poems) -> int:
+    """How often a part keeps the rhyme of the part before. By chance, one in ten does."""
+    parts = [lines_of(poem) for poem in poems]
+    return sum(rhyme(above[-1], below[:2][-1]) for above, below in pairwise(parts))
 
 
-def _runs(lines: list[Line], notes: list[Entry]) -> list[_Run]:
-    runs: list[_Run] = []
-    run, in_notes, above = _Run(), False, Kind.BLANK
+def _is_a_set(poems: Poems, title: str) -> bool:
+    """Whether one title stands over several poems: it says so, or each is whole in its own rhyme."""
+    whole = sum(stands_alone(lines_of(poem)) for poem in poems)
+    return len(poems) == poems_promised(title) or (whole > 0.7 * len(poems) > 2 * _runs_on(poems))
 
-    def close() -> None:
-        nonlocal run
-        if run.lines:
-            runs.append(run)
-            run = _Run()
 
-    for line in _resolved(lines):
-        if line.kind is Kind.VERSE:
-            verses = line.verse.lines
-            if in_notes and above is Kind.BLANK and len(verses) >= 2 and metre(verses) in (5, 7):
-                in_notes = False
-            mid_sentence = bool(run.lines) and not _ends_in_stop(run.lines[-1])
-            if in_notes or (
-                line.verse.flaw is Flaw.PROSE and len(line.text) > 12 and not mid_sentence
-            ):
-                notes.append(Entry(line.text, line.place, is_note=True))
+def _cut_points(above: Row, row: Row, titled: bool, habits: _Habits) -> float:
+    if titled:
+        return 1 if row.gap == AFTER_PROSE else -2.5 if row.gap and not habits.headings else -4
+    if row.gap:
+        return _MARKED
+    if habits.blank_lines:
+        return -2
+    return _MARKED if habits.whole_rows and min(len(above.lines), len(row.lines)) >= 4 else 1
+
+
+def _is_titled(passage: Passage, habits: _Habits) -> bool:
+    """Whether the heading names one poem, and not a section of many."""
+    sizes = [len(row.lines) for row in passage.rows]
+    many = not habits.headings and sum(size > 4 for size in sizes) > 12
+    many |= sum(sizes) > LONGEST_POEM or (habits.single_rows and min(sizes) >= 4)
+    return passage.headed and not many and not FORM_NAME.fullmatch(passage.title)
+
+
+def _choose(passage: Passage, habits: _Habits) -> tuple[str, list[str]]:
+    """The best layout, and those that read the passage otherwise and come close."""
+    rows, titled = passage.rows[:_SAMPLE], _is_titled(passage, habits)
+    if len(rows) == 1:
+        return "lines", []
+    if not any(row.gap for row in rows[1:]):
+        lines = lines_of(rows)
+        if len(lines) <= 4 or (titled and stands_alone(lines)):
+            return "headings", []
+    readings: dict[frozenset[int], tuple[float, str]] = {}
+    for layout in _STARTS:
+        poems = _cut(rows, layout)
+        starts = frozenset(id(poem[0]) for poem in poems)
+        if starts not in readings:
+            seams = [(poem[-1], following[0]) for poem, following in pairwise(poems)]
+            if titled and seams and _is_a_set(poems, passage.title):
+                cuts = sum(1.0 + bool(row.gap) for _, row in seams)
             else:
-                if line.opens:
-                    close()
-                    run.title, run.author = line.title or run.title, line.author or run.author
-                    run.headed = True
-                run.lines.append(line)
-        elif line.kind is Kind.AUTHOR and run.lines and not run.author:
-            run.author = line.text  # signed below the poem
-            close()
-        elif line.kind is not Kind.ASIDE:
-            close()
-            run.gap += line.kind is Kind.BLANK
-            run.headed |= line.kind is not Kind.BLANK
-            in_notes = line.kind is Kind.NOTES or (in_notes and line.kind is Kind.BLANK)
-            is_name = (
-                line.kind is Kind.TITLE and above is not Kind.BLANK and looks_like_a_name(line.text)
-            )
-            if line.kind is Kind.AUTHOR or (is_name and run.title and not run.author):
-                run.author = line.text
-            elif line.kind is Kind.TITLE and line.text:
-                run.title, run.author = (
-                    line.text,
-                    line.author or (run.author if not run.title else ""),
-                )
-        above = line.kind
-    close()
-    return runs
+                cuts = sum(_cut_points(above, row, titled, habits) for above, row in seams)
+            readings[starts] = sum(map(points_of, poems)) + cuts, layout
+    best = max(readings, key=lambda starts: readings[starts][0])
+    top, chosen = readings.pop(best)
+    close = [
+        name
+        for starts, (score, name) in readings.items()
+        if top - score < _CLEAR * len(starts ^ best)
+    ]
+    unmarked = chosen in ("four", "eight", "pairs", "rhyme") and not titled
+    if unmarked and not close and not _is_a_set(_cut(rows, chosen), ""):
+        close = [max(readings.values())[1]]  # nothing in the file bears these cuts out
+    return chosen, close
 
 
-def _is_wrapped(lines: Sequence[Line]) -> bool:
-    """Whether line breaks fall inside verses, so that they mean nothing."""
-    if len(lines) < 2 or (all(map(_ends_in_stop, lines[:-1])) and lines[-1].verse.lines):
+def _is_remark(edge: list[Row], poem: list[Row]) -> bool:
+    """Whether these rows, at a poem's head or foot, are a preface or a signature."""
+    at_head, text = edge[0] is poem[0], "".join(row.text for row in edge)
+    lines, rest = lines_of(edge), lines_of(poem[len(edge) :] if at_head else poem[: -len(edge)])
+    if len(rest) < 4 or re.search("[兮\ufffd]", text) or has_a_form(lines_of(poem)):
         return False
-    if metre([verse for line in lines for verse in line.verse.lines]):
+    if usual_length(lines)[0] == usual_length(rest)[0] == 4:
         return False
-    verses = _joined(lines[:200], "")
-    if metre(verses[:-1] if len(lines) > 200 else verses):
+    is_clear = len(edge) == 1 or usual_length(rest)[1] > 0.8 * len(rest)
+    if is_clear and (DATED.search(text) or _PREFACE.search(text)):
         return True
-    complete = sum(len(line.verse.lines) >= 4 and _ends_in_stop(line) for line in lines)
-    return _ends_in_stop(lines[-1]) and 2 * complete <= len(lines) and len(lines) <= 200
+    if is_prose(lines) and has_a_form(rest):
+        return True
+    in_metre = sum(len(line) == metre(rest) for line in lines) >= len(lines) / 2
+    rhymes = any(rhyme(line, lines[-1]) for line in [*lines[-3:-1], rest[1 if at_head else -1]])
+    named = shape_of(rest) in FORM_OF_SHAPE or not metre(rest)
+    return named and has_a_form(rest) and not (in_metre or rhymes or poem[0].last_mark == "，")
 
 
-def _entry(run: _Run, lines: Sequence[Line]) -> Entry:
-    text = ("" if _is_wrapped(lines) else "\n").join(line.text for line in lines)
-    tune = tune_in(run.title) if run.title else ""
-    if tune and shape_of(read_verse(text).lines) in FORM_OF_SHAPE:
-        tune = ""  # regulated verse may bear a tune's name: 浪淘沙
-    return Entry(text, lines[0].place, run.title, run.author, tune)
+def _trimmed(poem: list[Row]) -> list[Row]:
+    """Without the rows out of metre, at its head and foot, that are no part of it."""
+    for step in (-1, 1):
+        loose = list(takewhile(lambda row: not row.is_in_metre, poem[::step]))
+        for edge in (loose[::step], loose[:1]):
+            if 0 < len(edge) < len(poem) and _is_remark(edge, poem):
+                for row in edge:
+                    row.kind = Kind.PROSE
+                poem = [row for row in poem if row.kind is Kind.VERSE]
+                break
+    return poem
 
 
-def _holds_a_poem_a_line(run: _Run, alone: bool) -> bool:
-    lines = [line.verse.lines for line in run.lines]
-    if len(lines) < 2 or _is_wrapped(run.lines):
-        return False
-    whole = [verses for verses in lines if len(verses) >= 4]
-    if alone and not run.headed:
-        fragments_of_one = not whole and (shape_of(run.verses) in FORM_OF_SHAPE or len(lines) <= 2)
-        punctuated = sum(len(line.verse.lines) > 1 or _ends_in_stop(line) for line in run.lines)
-        return not fragments_of_one and 2 * punctuated >= len(lines)
-    if len(whole) < 0.7 * len(lines):
-        return len(lines) > LONGEST_POEM and _ends_in_stop(run.lines[-1])
-    if metre(run.verses) and all(len(verses) <= 4 for verses in lines) and not alone:
-        # Two couplets a line: one poem, unless the heading is that of a section or a set.
-        return len(lines) > 2 and (not run.title or any(word in run.title for word in "绝絕首卷"))
-    regular = sum(shape_of(verses) in FORM_OF_SHAPE for verses in lines)
-    return len(lines) > 4 or (regular >= 0.6 * len(lines) and not tune_in(run.title))
+def _entry(poem: list[Row], title: str, author: str) -> Entry:
+    lines = lines_of(poem)
+    a_stanza_a_row = metre(lines) < 5 and all(len(row.lines) > 2 for row in poem)
+    text = poem[0].text + "".join(
+        (STANZA if 0 < row.gap < AFTER_PROSE or a_stanza_a_row else "\n") + row.text
+        for row in poem[1:]
+    )
+    # Regulated verse may bear a tune's name: 浪淘沙.
+    tune = tune_in(title) if title and shape_of(lines) not in FORM_OF_SHAPE else ""
+    return Entry(text, poem[0].place, title or poem[-1].title, author or poem[-1].author, tune)
 
 
-def _sentences(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    """Each line by itself, but one that ends in a comma goes on into the next."""
-    held: list[Line] = []
-    for line in lines:
-        held.append(line)
-        if _last_mark(line) not in "，,、；;" or len(line.verse.lines) >= 4:
-            yield held
-            held = []
-    if held:
-        yield held
-
-
-def _join_stanzas(runs: list[_Run]) -> list[_Run]:
-    """Blank lines may part the stanzas or couplets of a poem whose real edges are marked by
-    headings or by wider gaps."""
-    usual_gap = min((run.gap for run in runs[1:] if not run.headed), default=0)
-    groups: list[list[_Run]] = []
-    for run in runs:
-        if groups and not run.headed and run.gap == usual_gap:
-            groups[-1].append(run)
+def _entries(passage: Passage, poems: Poems, has_prose: bool) -> list[Entry]:
+    entries = []
+    # A heading over many poems names their section, unless it is a tune or names a set.
+    shared = len(poems) == 1 or poems_promised(passage.title) or tune_in(passage.title)
+    for number, poem in enumerate(map(_trimmed, poems)):
+        first, lines = number == 0, lines_of(poem)
+        stray = poem[0].gap == AFTER_PROSE and not (first and passage.title)
+        unlikely = has_prose and (stray or len(lines) < 4 or is_spoken(lines))
+        if unlikely and not (has_a_form(lines) or poem[0].label):
+            for row in poem:
+                row.kind = Kind.PROSE
         else:
-            groups.append([run])
-    joined = []
-    for group in groups:
-        if len(group) == 1:
-            joined += group
-            continue
-        shapes = [shape_of(run.verses) for run in group]
-        whole = sum(shapes, ())[:9] if len(group) < 9 else ()
-        fragments = all(len(shape) < 4 for shape in shapes)
-        titled = bool(group[0].title)
-        ragged = not any(metre(run.verses) in (5, 7) and len(run.verses) % 2 == 0 for run in group)
-        is_ci = (
-            titled
-            and len(group) <= 4
-            and (bool(tune_in(group[0].title)) or (ragged and len(groups) > 1))
-        )
-        if is_ci or (fragments and (titled or len(groups) > 1 or whole in FORM_OF_SHAPE)):
-            group[0].lines = [line for run in group for line in run.lines]
-            group = group[:1]
-        joined += group
-    return joined
+            titled = shared or (first and (poem[0].opens or len(poems) < 6))
+            entries.append(_entry(poem, passage.title if titled else "", passage.author))
+    return entries
+
+
+def _a_row_a_line(row: Row) -> list[Row]:
+    return [
+        replace(row, text=line + stop, verse=Verse((line,), stop), gap=0)
+        for line, stop in zip(row.lines, row.verse.stops, strict=True)
+    ]
+
+
+def _alternative(passages: Sequence[Passage], layout: str) -> Alternative:
+    poems = [poem for passage in passages for poem in _cut(passage.rows, layout)]
+    return Alternative(layout, "", len(poems), punctuate(lines_of(poems[0]))[:64])
 
 
 def read_text(text: str, layout: str) -> Parsed:
-    """`layout` is "auto", or what the user says: "lines", "blocks", "four", "eight" or "one"."""
-    lines = [classify(place, raw) for place, raw in enumerate(text.split("\n"), 1)]
+    """`layout` is "auto", or the one that the user chose."""
+    rows = structure.read_rows(text)
+    structure.settle(rows, layout == "one")
+    passages = structure.passages(rows)
+    if layout == "one" and passages:
+        passages = [replace(passages[0], rows=[row for one in passages for row in one.rows])]
+    has_prose = layout != "one" and 20 * sum(row.kind is Kind.PROSE for row in rows) > len(rows)
+    habits = _Habits.of(passages)
     entries: list[Entry] = []
-    runs = _runs(lines, entries)
-    if layout == "auto":
-        runs = _join_stanzas(runs)
-    elif layout == "one" and runs:
-        runs[0].lines = [line for run in runs for line in run.lines]
-        runs = runs[:1]
-    split = 0
-    for run in runs:
-        if layout in ("four", "eight"):
-            size = 4 if layout == "four" else 8
-            verses = [(line.place, verse) for line in run.lines for verse in line.verse.lines]
-            for start in range(0, len(verses), size):
-                part = verses[start : start + size]
-                entries.append(Entry("\n".join(verse for _, verse in part), part[0][0]))
-        elif layout == "lines" or (layout == "auto" and _holds_a_poem_a_line(run, len(runs) == 1)):
-            split += len(run.lines)
-            # A heading above the run names its section; one on the first line names that poem.
-            rest = _Run() if run.lines[0].opens else _Run(author=run.author)
-            for line, *more in _sentences(run.lines):
-                entries.append(_entry(run if line.opens else rest, [line, *more]))
-        else:
-            split += len(run.lines) == 1
-            entries.append(_entry(run, run.lines))
-    found = "lines" if 2 * split > sum(len(run.lines) for run in runs) else "blocks"
+    chosen: Counter[str] = Counter()  # both count rows
+    rivals: Counter[str] = Counter()
+    for passage in passages:
+        run_together = layout == "auto" and len(passage.rows[0].lines) > LONGEST_POEM
+        if run_together or layout in ("four", "eight"):
+            passage.rows = [part for row in passage.rows for part in _a_row_a_line(row)]
+        best, close = _choose(passage, habits) if layout == "auto" else (layout, [])
+        chosen[best] += len(passage.rows)
+        rivals.update(dict.fromkeys(close, len(passage.rows)))
+        poems = _cut(passage.rows, "headings" if best == "one" else best)
+        entries += _entries(passage, poems, has_prose)
+    notes = (row for row in rows if row.kind in (Kind.PROSE, Kind.NOTES))
+    entries += [Entry(row.text, row.place, is_note=True) for row in notes]
     entries.sort(key=lambda entry: entry.place)
-    return Parsed(entries, found if layout == "auto" else layout)
+    usual = max(chosen, key=chosen.__getitem__, default="lines")
+    doubts = [name for name, count in rivals.most_common(3) if count > 0.2 * chosen.total()]
+    names = (row.text if row.kind is Kind.HEADING else row.title + row.author for row in rows)
+    alternatives = tuple(_alternative(passages, name) for name in doubts)
+    return Parsed(entries, usual, count_chinese(text), count_chinese("".join(names)), alternatives)

@@ -6,18 +6,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from poetry_core.corpus.documents import LAYOUTS, parse_document, parse_text
 from poetry_core.corpus.duplicates import find_duplicates
 from poetry_core.corpus.files import Document, Limits, Unpacker
-from poetry_core.corpus.records import Entry, Parsed
-from poetry_core.corpus.verse import Flaw, is_plain_couplets, read_verse
+from poetry_core.corpus.parsed import Alternative, Entry, Parsed
+from poetry_core.corpus.verse import HAS_HAN, Flaw, Verse, plain_couplets, read_verse
 from poetry_core.poem.record import Poem, couplet_stops
-from poetry_core.poem.script import simplified, typed
+from poetry_core.poem.script import simplified, tidy
 from poetry_core.text import InputError, Text
 
 PASTED = "text"
+MOST_TYPED = 50_000  # poems; a larger corpus keeps only simplified lines, to halve its memory
+_PLAIN, _NOTE = Verse(), Verse(flaw=Flaw.PROSE)
 
 
 class LeftOut(NamedTuple):
@@ -33,6 +35,7 @@ class Source(NamedTuple):
     layout: str
     field: str
     fields: tuple[str, ...]
+    alternatives: tuple[Alternative, ...]  # if the reading is in doubt
 
 
 @dataclass
@@ -41,16 +44,19 @@ class Corpus:
     sources: list[Source] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     converted: int = 0  # poems that were mostly in traditional script
+    characters: int = 0  # Chinese ones, in all the files
+    in_headings: int = 0
 
     @property
     def forms(self) -> Counter[str]:
         return Counter(poem.form for poem in self.poems)
 
 
-def _clean_labels(labels: set[str]) -> dict[str, str]:
-    """Titles, authors and tunes as typed, and each of them on one line in simplified script."""
+def _clean_labels(labels: set[str], simplify: bool) -> dict[str, str]:
+    """Each title, author or tune on one line."""
     rows = "\n".join(" ".join(label[:200].split()) for label in labels)
-    return dict(zip(labels, typed(f"<\n{rows}\n>").split("\n")[1:], strict=False))
+    rows = tidy(rows.encode(errors="replace").decode())
+    return dict(zip(labels, (simplified(rows) if simplify else rows).split("\n"), strict=False))
 
 
 @contextmanager
@@ -66,8 +72,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 class _Reader:
-    def __init__(self, keep_all: bool) -> None:
-        self.keep_all = keep_all
+    def __init__(self, keep_all: bool, as_typed: bool) -> None:
+        self.keep_all, self.as_typed = keep_all, as_typed
         self.corpus = Corpus()
         self.origins: list[tuple[str, int]] = []
 
@@ -75,44 +81,46 @@ class _Reader:
         before = len(self.origins), len(self.corpus.left_out)
         for part in parts:
             self._add_entries(name, part.entries)
-            self.corpus.sources.append(Source(name, encoding, part.layout, part.field, part.fields))
+            self.corpus.characters += part.characters
+            self.corpus.in_headings += part.in_headings
+            source = Source(name, encoding, part.layout, part.field, part.fields, part.alternatives)
+            self.corpus.sources.append(source)
         flaws = {left.reason for left in self.corpus.left_out[before[1] :]}
         if len(self.origins) == before[0] and Flaw.LOST.value not in flaws:
             del self.corpus.left_out[before[1] :]
             raise InputError("it holds no Chinese verse", "其中没有中文诗句")
 
     def _add_entries(self, name: str, entries: Sequence[Entry]) -> None:
-        """A call to OpenCC costs more than a poem does, so a file's poems are converted together."""
-        kept, texts, all_stops = [], [], []
+        kept = []  # each is an entry, its lines with commas between, its stops and its stanzas
         for entry in entries:
-            text, stops = entry.text, ""
-            if entry.is_note or not is_plain_couplets(text):
-                verse = read_verse(text)
-                flaw = Flaw.PROSE if entry.is_note else verse.flaw
-                if flaw and not (self.keep_all and verse.lines and not entry.is_note):
-                    excerpt = " ".join(text[:40].split())
-                    self.corpus.left_out.append(LeftOut(name, entry.place, flaw.value, excerpt))
-                    continue
-                text = "，".join(verse.lines) + "。"
-                stops = "" if verse.stops == couplet_stops(len(verse.lines)) else verse.stops
-            kept.append(entry)
-            texts.append(text)
-            all_stops.append(stops)
-        original = "|".join(texts).replace("\n", "").replace("。|", "|").replace("。", "，")[:-1]
-        converted = simplified(original).split("|") if kept else []
-        self.corpus.converted += sum(map(str.__ne__, original.split("|"), converted))
-        label = _clean_labels({text for entry in kept for text in entry[2:5]})
-        self.corpus.poems += [
-            Poem(
-                tuple(text.split("，")),
-                stops,
-                label[entry.title],
-                label[entry.author],
-                label[entry.tune],
-            )
-            for entry, text, stops in zip(kept, converted, all_stops, strict=True)
-        ]
-        self.origins += [(name, entry.place) for entry in kept]
+            text = "" if entry.is_note else plain_couplets(entry.text)
+            verse = _NOTE if entry.is_note else _PLAIN
+            if not text and not entry.is_note:
+                verse = read_verse(entry.text)
+                text = "，".join(verse.lines)
+            if verse.flaw and not (self.keep_all and HAS_HAN.search(text)):
+                excerpt = " ".join(entry.text[:40].split())
+                self.corpus.left_out.append(LeftOut(name, entry.place, verse.flaw.value, excerpt))
+            else:
+                kept.append((entry, text, verse.stops, verse.breaks))
+        # A call to OpenCC costs more than a poem does, so a file's poems are converted together.
+        converted = simplified("|".join(text for _, text, _, _ in kept)).split("|")
+        names = {label for entry in entries for label in (entry.title, entry.author)}
+        labels = _clean_labels(names, not self.as_typed)
+        tunes = _clean_labels({entry.tune for entry in entries}, True)
+        for (entry, text, stops, breaks), simple in zip(kept, converted, strict=False):
+            lines = tuple(simple.split("，"))
+            if len(entry.stops) == len(lines) and not entry.stops.strip("，。？！、；"):
+                stops = entry.stops
+            stops = "" if stops and stops == couplet_stops(len(lines)) else stops
+            poem = Poem(lines, stops, labels[entry.title], labels[entry.author], tunes[entry.tune])
+            if self.as_typed and breaks:
+                poem = poem._replace(breaks=breaks)
+            if self.as_typed and text != simple and len(self.origins) < MOST_TYPED:
+                poem = poem.shown_as(text.split("，"))
+            self.corpus.converted += text != simple
+            self.corpus.poems.append(poem)
+            self.origins.append((name, entry.place))
 
     def finish(self) -> Corpus:
         corpus = self.corpus
@@ -125,6 +133,10 @@ class _Reader:
                 f"No poems were read. {name}{en}: {reason.en}.",
                 f"没有读到诗。{name}{zh}：{reason.zh}。",
             )
+        if len(corpus.poems) > MOST_TYPED:
+            corpus.poems[:MOST_TYPED] = [
+                one._replace(typed=()) for one in corpus.poems[:MOST_TYPED]
+            ]
         repeats = set() if self.keep_all else find_duplicates(corpus.poems)
         for index in sorted(repeats):
             excerpt = str(corpus.poems[index])[:40]
@@ -141,13 +153,15 @@ def read_documents(
     layout: str = "auto",
     field: str = "",
     keep_all: bool = False,
+    as_typed: bool = True,
     progress: Callable[[str], object] | None = None,
 ) -> Corpus:
     """Read named byte strings and then `text`. A document that cannot be read is reported, and
-    costs nothing else. `keep_all` keeps duplicates, and damaged poems with □ for what is lost."""
+    costs nothing else. `keep_all` keeps duplicates, and damaged poems with □ for what is lost.
+    Without `as_typed`, titles and authors are simplified, and no spelling or stanzas are kept."""
     if layout not in LAYOUTS:
         raise InputError(f"The layout must be one of {', '.join(LAYOUTS)}.", "没有这种排版方式。")
-    reader = _Reader(keep_all)
+    reader = _Reader(keep_all, as_typed)
 
     def attempt(name: str, content: bytes | str | InputError) -> None:
         try:
@@ -156,7 +170,7 @@ def read_documents(
             if isinstance(content, str):
                 reader.add(name, "", [parse_text(content, layout, field)])
             else:
-                parts, encoding = parse_document(content, layout, field)
+                parts, encoding = parse_document(name, content, layout, field)
                 reader.add(name, encoding, parts)
         except InputError as error:
             reader.corpus.left_out.append(LeftOut(name, 0, error.text, ""))
@@ -170,18 +184,8 @@ def read_documents(
     return reader.finish()
 
 
-def read(
-    *paths: str | Path,
-    text: str = "",
-    layout: str = "auto",
-    field: str = "",
-    keep_all: bool = False,
-    limits: Limits | None = None,
-    progress: Callable[[str], object] | None = None,
-) -> Corpus:
-    """Read poems from files, folders and archives, and from `text`."""
+def read(*paths: str | Path, limits: Limits | None = None, **how: Any) -> Corpus:
+    """Read poems from files, folders and archives. `how` is as for `read_documents`."""
     unpacker = Unpacker(limits or Limits())
     documents = (document for path in paths for document in unpacker.documents(Path(path)))
-    return read_documents(
-        documents, text=text, layout=layout, field=field, keep_all=keep_all, progress=progress
-    )
+    return read_documents(documents, **how)

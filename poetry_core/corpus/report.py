@@ -4,7 +4,9 @@ from collections import Counter
 
 from poetry_core.corpus.documents import LAYOUTS
 from poetry_core.corpus.layout import LONGEST_POEM
-from poetry_core.corpus.reader import Corpus, LeftOut
+from poetry_core.corpus.parsed import Alternative
+from poetry_core.corpus.reader import MOST_TYPED, Corpus, LeftOut
+from poetry_core.corpus.verse import Flaw
 from poetry_core.text import Text
 
 SMALL_CORPUS = 2000  # poems; below this, fine-tuning the shipped model is the better choice
@@ -12,69 +14,97 @@ FINE_TUNE = Text(
     f"With under {SMALL_CORPUS:,} poems, fine-tuning the shipped model writes far better than training from scratch.",
     f"不足 {SMALL_CORPUS:,} 首时，在内置模型上微调（学我的风格）远胜于从零训练。",
 )
-_LAYOUTS = LAYOUTS | {"json": Text("JSON records", "JSON 记录")}
+_LAYOUTS = LAYOUTS | {
+    "json": Text("JSON records", "JSON 记录"),
+    "xml": Text("XML records", "XML 记录"),
+}
 
 
-def _both(label: Text, value: Text | str) -> tuple[Text, Text]:
-    return label, value if isinstance(value, Text) else Text(value, value)
+def _joined(texts: list[Text]) -> Text:
+    return Text("; ".join(text.en for text in texts), "；".join(text.zh for text in texts))
+
+
+def shares(corpus: Corpus) -> tuple[float, float, float]:
+    """The shares of the files' Chinese characters that became poems, headings and left-out text."""
+    in_poems = sum(len(poem.text) for poem in corpus.poems)
+    total = max(corpus.characters, in_poems + corpus.in_headings, 1)
+    return in_poems / total, corpus.in_headings / total, 1 - (in_poems + corpus.in_headings) / total
+
+
+def _script(corpus: Corpus) -> Text:
+    if not corpus.converted:
+        return Text("simplified", "简体")
+    mostly = corpus.converted > 0.7 * len(corpus.poems)
+    en, zh = ("traditional", "繁体") if mostly else ("mixed", "繁简混合")
+    if len(corpus.poems) > MOST_TYPED:
+        return Text(f"{en}, converted to simplified", f"{zh}，已转为简体")
+    return Text(f"{en}, kept as typed and learned as simplified", f"{zh}，保留原字，按简体学习")
 
 
 def facts(corpus: Corpus) -> list[tuple[Text, Text]]:
     """Labels and their values."""
     count, sources = len(corpus.poems), corpus.sources
     characters = Counter("".join(poem.text for poem in corpus.poems[:: count // 20_000 + 1]))
-    layouts = [_LAYOUTS[name] for name in dict.fromkeys(source.layout for source in sources)]
-    share = corpus.converted / max(count + len(corpus.left_out), 1)
-    script = (
-        Text("simplified", "简体") if not corpus.converted
-        else Text("traditional, converted", "繁体，已转为简体") if share > 0.7
-        else Text("mixed, converted", "繁简混合，已转为简体")
-    )  # fmt: skip
     reasons = Counter(left.reason for left in corpus.left_out).most_common(6)
-    rows = [
-        _both(Text("Poems", "诗"), f"{count:,}"),
-        _both(
-            Text("Encoding", "编码"),
-            ", ".join(dict.fromkeys(s.encoding for s in sources if s.encoding)),
-        ),
-        _both(
-            Text("Layout", "排版"),
-            Text(*("; ".join(names) for names in zip(*layouts, strict=True))) if layouts else "",
-        ),
-        _both(
-            Text("Verse field", "诗句字段"),
-            ", ".join(dict.fromkeys(s.field for s in sources if s.field))[:200],
-        ),
-        _both(Text("Script", "字体"), script if sources else ""),
-        _both(
-            Text("Forms", "体裁"),
-            " · ".join(f"{form} {n:,}" for form, n in corpus.forms.most_common()),
-        ),
-        _both(
-            Text("Common characters", "常用字"), " ".join(c for c, _ in characters.most_common(20))
-        ),
-        _both(
-            Text("Left out", "未收入"),
-            Text(*("; ".join(f"{n:,} × {why[side]}" for why, n in reasons) for side in (0, 1))),
-        ),
-    ]
-    return [row for row in rows if row[1].en]
+    account = Text(
+        "{:.0%} poems, {:.0%} headings, {:.0%} left out", "诗 {:.0%}，标题 {:.0%}，未收入 {:.0%}"
+    )
+    parts = shares(corpus)
+    values: dict[Text, Text | str] = {
+        Text("Poems", "诗"): f"{count:,}",
+        Text("Of the text", "文字去向"): Text(account.en.format(*parts), account.zh.format(*parts)) if sources else "",
+        Text("Encoding", "编码"): ", ".join(dict.fromkeys(s.encoding for s in sources if s.encoding)),
+        Text("Layout", "排版"): _joined([*dict.fromkeys(_LAYOUTS[s.layout] for s in sources)]),
+        Text("In doubt", "其他可能的读法"): ", ".join(f"{one.field or one.layout} ({one.poems:,})" for one, _ in alternatives(corpus)),
+        Text("Verse field", "诗句字段"): ", ".join(dict.fromkeys(s.field for s in sources if s.field))[:200],
+        Text("Script", "字体"): _script(corpus) if sources else "",
+        Text("Forms", "体裁"): " · ".join(f"{form} {n:,}" for form, n in corpus.forms.most_common()),
+        Text("Common characters", "常用字"): " ".join(c for c, _ in characters.most_common(20)),
+        Text("Left out", "未收入"): _joined([Text(f"{n:,} × {why.en}", f"{n:,} × {why.zh}") for why, n in reasons]),
+    }  # fmt: skip
+    rows = [(label, Text(v, v) if isinstance(v, str) else v) for label, v in values.items()]
+    return [(label, value) for label, value in rows if value.en]
+
+
+def alternatives(corpus: Corpus) -> list[tuple[Alternative, Text]]:
+    """The readings that fit about as well as the one taken, each with words to offer it in."""
+    found = {}
+    for source in corpus.sources:
+        for other in source.alternatives:
+            how = Text(f"the field “{other.field}”", f"字段“{other.field}”")
+            if not other.field:
+                name = LAYOUTS[other.layout]
+                how = Text(f"the layout “{other.layout}” ({name.en})", f"排版“{name.zh}”")
+            offer = Text(
+                f"{source.name} can be read another way. With {how.en} it holds {other.poems:,}, beginning {other.first}",
+                f"{source.name} 也可以有另一种读法。选{how.zh}则有 {other.poems:,} 首，第一首是：{other.first}",
+            )
+            found.setdefault(how, (other, offer))
+    return list(found.values())[:3]
+
+
+def doubts(corpus: Corpus) -> list[Text]:
+    """What to look at before training."""
+    found = [offer for _, offer in alternatives(corpus)]
+    if not corpus.sources:
+        return found
+    kept, _, left = shares(corpus)
+    repeats = sum(one.reason == Flaw.DUPLICATE.value for one in corpus.left_out)
+    if left > kept / 3 and repeats < len(corpus.poems) / 4:
+        found.append(Text(
+            f"{left:.0%} of the text was left out. Look at what it was; if it is verse, choose a layout or a field.",
+            f"有 {left:.0%} 的文字没有收入。请看看未收入的内容；如果那是诗，请指定排版或字段。"))  # fmt: skip
+    longest = max(len(poem.lines) for poem in corpus.poems)
+    couplets = sum(len(poem.lines) <= 2 for poem in corpus.poems)
+    if 2 * couplets > len(corpus.poems) > 1 or longest > LONGEST_POEM:
+        found.append(Text(
+            f"{couplets:,} of these poems are a single couplet, and the longest has {longest:,} lines. If that is wrong, choose a layout, or put a blank line between poems.",
+            f"有 {couplets:,} 首只有一联，最长的一首有 {longest:,} 句。如果不对，请指定排版，或在诗与诗之间空一行。"))  # fmt: skip
+    return found
 
 
 def advice(corpus: Corpus) -> list[Text]:
-    found = []
-    if 2 * sum(len(poem.lines) <= 2 for poem in corpus.poems) > len(corpus.poems) > 1:
-        found.append(Text(
-            "Most of these poems are a single couplet, because nothing in the file says where a poem ends. If they belong together, choose the layout “four” or “eight”, or put a blank line between poems.",
-            "这些诗大多只有一联，因为文件里没有标明每首在哪里结束。如果它们本该连在一起，请把排版选为“每四句一首”或“每八句一首”，或在诗与诗之间空一行。"))  # fmt: skip
-    longest = max(len(poem.lines) for poem in corpus.poems)
-    if longest > LONGEST_POEM or (longest > 16 and len(corpus.poems) == 1):
-        found.append(Text(
-            f"One poem has {longest:,} lines. If it is really several, choose the layout “four” or “eight”, or put a blank line between poems.",
-            f"有一首诗长达 {longest:,} 句。如果它其实是好几首，请把排版选为“每四句一首”或“每八句一首”，或在诗与诗之间空一行。"))  # fmt: skip
-    if len(corpus.poems) < SMALL_CORPUS:
-        found.append(FINE_TUNE)
-    return found
+    return doubts(corpus) + [FINE_TUNE] * (len(corpus.poems) < SMALL_CORPUS)
 
 
 def in_order(corpus: Corpus) -> list[LeftOut]:

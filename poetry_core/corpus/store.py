@@ -45,7 +45,7 @@ def load_poems(path: Path) -> list[Poem]:
 def as_json(poem: Poem) -> str:
     about = {"title": poem.title, "author": poem.author, "tune": poem.tune, "stops": poem.stops}
     record = {key: value for key, value in about.items() if value}
-    return json.dumps(record | {"lines": poem.lines}, ensure_ascii=False)
+    return json.dumps(record | {"lines": poem.shown}, ensure_ascii=False)
 
 
 def export_poems(poems: Iterable[Poem], path: Path) -> None:

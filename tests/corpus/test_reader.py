@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import poetry_core
 from poetry_core import InputError
-from poetry_core.corpus import report
 from poetry_core.corpus.files import LimitError, Limits
 from poetry_core.corpus.reader import read, read_documents
 from poetry_core.corpus.verse import Flaw
@@ -259,14 +258,6 @@ def test_near_duplicates_go_but_a_shared_line_stays():
         (SNOW[0], "黄河入海流", "欲穷千里目", "更上一层楼"),
     )
     assert lines_of("\n".join(map(punctuate, (SNOW, near, sharing)))) == [SNOW, sharing]
-
-
-def test_unseparated_couplets_are_flagged_and_the_layout_can_be_corrected():
-    text = "\n".join(map(couplets, POEMS[:3]))
-    assert "single couplet" in report.advice(read(text=text))[0].en
-    assert lines_of(text, layout="four") == POEMS[:3]
-    bare = "\n".join(line for poem in POEMS[:6] for line in poem)
-    assert "24 lines" in report.advice(read(text=bare))[0].en
 
 
 def test_the_verse_field_is_found_by_content_and_can_be_corrected():

@@ -1,0 +1,101 @@
+"""XML as records, and HTML, EPUB and Word as text. lxml does the parsing."""
+
+import posixpath
+import re
+import zipfile
+from itertools import groupby
+from typing import Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from poetry_core.corpus.headings import role_of
+from poetry_core.corpus.verse import HAS_HAN
+
+_UNREAD = ("head", "script", "style", "nav", "footer", "button", "select", "rt", "rp", "sup")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = {"p", "div", "pre", "blockquote", "section", "article", "tr", "ul", "ol", *_HEADINGS}
+_ROWS = {"br", "li", "td", "th", "dt", "dd"}
+# Pinyin guides, moved text and the second copy of a text box are no part of a Word paragraph.
+_WORD_TEXT = (
+    ".//*[self::w:t or self::w:br or self::w:instrText or self::w:tab[parent::w:r]]"
+    "[not(ancestor::w:rt or ancestor::w:del or ancestor::w:moveFrom or ancestor::w:pict)]"
+)
+_GUIDED = re.compile(r"\\o.*?\)[,;](.+?)\)")  # a pinyin guide as a field: \o\ad(\s\up 9(yuè),月)
+
+
+def parse_xml(data: bytes, encoding: str | None = None) -> Any:
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    return etree.fromstring(data, parser)
+
+
+def xml_tree(element: Any) -> Any:
+    """An element in the shape that JSON would give it."""
+    children = list(element.iterchildren("*"))
+    texts = [element.text, *(child.tail for child in element)]
+    fields: dict[str, list[Any]] = {}
+    if not children or any(text and text.strip() for text in texts):
+        etree.strip_elements(element, "{*}note", "{*}rt", "{*}sup", with_tail=False)
+        for line_break in element.iter("{*}br", "{*}lb", "{*}p"):
+            line_break.tail = "\n" + (line_break.tail or "")
+        text = "".join(element.itertext()).strip()
+        if not any(role_of(name) or HAS_HAN.search(value) for name, value in element.items()):
+            return text
+        if role_of(etree.QName(element).localname) in ("title", "author") or len(text) < 10 * bool(
+            text
+        ):
+            return text
+        fields["text"], children = [text], []
+    for child in children:
+        fields.setdefault(etree.QName(child).localname, []).append(xml_tree(child))
+    merged = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
+    if (
+        len(merged) == 1
+        and role_of(etree.QName(element).localname) == "verse"
+        and not element.keys()
+    ):
+        return merged.popitem()[1]  # <content><line>…</line><line>…</line></content>
+    return dict(element.items()) | merged
+
+
+def html_text(page: str) -> str:
+    """The page as a person would copy it, with # before each heading."""
+    root = etree.fromstring(
+        page.encode(errors="replace"),
+        etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True),
+    )
+    if root is None:
+        return ""
+    etree.strip_elements(root, *_UNREAD, with_tail=False)
+    pieces, preformatted = [], 0
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        starts, tag = event == "start", element.tag
+        preformatted += (tag == "pre") * (1 if starts else -1)
+        pieces.append("\f" if tag in _BLOCKS else "\n" if tag in _ROWS and starts else "")
+        pieces.append("# " if starts and tag in _HEADINGS else "\f---\f" if tag == "hr" else "")
+        text = (element.text if starts else element.tail) or ""
+        pieces.append(text if preformatted else re.sub(r"\s*\n\s*", " ", text))
+    return "\n\n".join(filter(None, map(str.strip, "".join(pieces).split("\f"))))
+
+
+def epub_text(book: zipfile.ZipFile) -> str:
+    """Its chapters, in reading order."""
+    path = parse_xml(book.read("META-INF/container.xml")).find(".//{*}rootfile").get("full-path")
+    package = parse_xml(book.read(path))
+    files = {item.get("id"): unquote(item.get("href")) for item in package.iter("{*}item")}
+    chapters = dict.fromkeys(files[item.get("idref")] for item in package.iter("{*}itemref"))
+    names = (posixpath.normpath(posixpath.join(path, "..", chapter)) for chapter in chapters)
+    return "\n\n---\n\n".join(html_text(book.read(name).decode(errors="replace")) for name in names)
+
+
+def word_text(paragraph: Any) -> str:
+    """A paragraph with its tracked changes accepted."""
+    pieces = []
+    for tag, nodes in groupby(
+        paragraph.xpath(_WORD_TEXT), lambda node: etree.QName(node).localname
+    ):
+        text = "".join({"br": "\n", "tab": "\t"}.get(tag) or node.text or "" for node in nodes)
+        pieces += _GUIDED.findall(text) if tag == "instrText" else [text]
+    return "".join(pieces)

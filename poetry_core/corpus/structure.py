@@ -1,0 +1,290 @@
+"""From the rows of a text to its passages: the verse under each heading.
+
+A row that is unclear by itself is settled by its neighbours, and by what the file repeats.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from poetry_core.corpus.evidence import metre, points, rhyme
+from poetry_core.corpus.headings import DATED, FORM_NAME, looks_like_a_name, role_of, split_heading
+from poetry_core.corpus.rows import Kind, Row, classify
+from poetry_core.corpus.verse import HAS_HAN, STOPS
+from poetry_core.poem.record import shape_of
+from poetry_core.prosody.tunes import tune_in
+
+AFTER_PROSE = 9  # the gap that a paragraph of prose counts as
+_CLAUSE = re.compile(f"[^{STOPS}\\s]+")
+
+
+@dataclass
+class Passage:
+    rows: list[Row] = field(default_factory=list)
+    title: str = ""
+    author: str = ""
+    headed: bool = False  # a heading, a number or a rule stands above it
+
+
+def lines_of(rows: Sequence[Row]) -> list[str]:
+    return [line for row in rows for line in row.lines]
+
+
+def points_of(rows: Sequence[Row]) -> float:
+    return points(lines_of(rows), "".join(row.verse.stops for row in rows))
+
+
+def _joined(rows: list[str], width: int) -> Iterator[tuple[int, str]]:
+    """Each row and its number. One that fills the width and ends in no stop goes on below."""
+    held: list[str] = []
+    for place, row in enumerate([*rows, ""], 1):
+        held.append(row.strip())
+        if not row or abs(len(row) - width) > width // 15 or not HAS_HAN.match(row[-1]):
+            yield place + 1 - len(held), "".join(held)
+            if len(held) > 1 and not row:
+                yield place, ""
+            held = []
+
+
+def _wrapping(rows: list[str]) -> int:
+    """The width at which the file was wrapped, if joining its rows there gains metre; else 0."""
+
+    def in_metre(width: int) -> int:
+        lengths = map(len, _CLAUSE.findall("\n".join(row for _, row in _joined(rows, width))))
+        return sum(length * (1 + (length in (5, 7))) for length in lengths if 3 <= length <= 7)
+
+    widths = Counter(len(row) for row in rows if re.search("[，。]", row))
+    if not any("。" in row for row in rows):
+        return 0
+    width = max(widths, key=lambda width: width * widths[width], default=0)
+    wider = sum(count for size, count in widths.items() if size > width * 1.07)
+    return width if 10 * wider < widths.total() and in_metre(width) > in_metre(0) else 0
+
+
+def read_rows(text: str) -> list[Row]:
+    rows, gap = [], 0
+    raws = [raw.rstrip() for raw in text.split("\n")]
+    for place, raw in _joined(raws, _wrapping(raws[:1000])):
+        if not raw:
+            gap += 1
+        else:
+            row = classify(raw)
+            row.place, row.gap, gap = place, gap, 0
+            rows.append(row)
+    if sum(row.gap > 0 for row in rows[1:]) > 0.8 * (len(rows) - 1):  # double-spaced
+        usual = Counter(row.gap for row in rows[1:]).most_common(1)[0][0]
+        for row in rows:
+            row.gap = max(row.gap - usual, 0)
+    _follow_labels(rows)
+    return rows
+
+
+def _follow_labels(rows: list[Row]) -> None:
+    """A label that the file repeats heads verse or it does not, whatever it is called."""
+    counts = Counter(row.label for row in rows if row.label)
+    labels = {
+        one for one in counts if counts[one] > 1 and not (looks_like_a_name(one) or tune_in(one))
+    }
+    balance: Counter[str] = Counter()  # characters of verse under each label, less those of prose
+    above = ""
+    for row in rows:
+        if row.label in labels or row.kind in (Kind.HEADING, Kind.NOTES):
+            above = row.label
+        balance[above] += len(row.text) * {Kind.VERSE: 1, Kind.PROSE: -1}.get(row.kind, 0)
+    best = max(sorted(labels), key=balance.__getitem__, default="")
+    others = sum(row.kind in (Kind.HEADING, Kind.UNSURE) for row in rows)
+    is_form = balance[best] > balance[""] and others >= counts[best]  # one label has the poems
+    for row in rows:
+        if role_of(row.label):
+            continue
+        if row.label not in labels:
+            row.label = ""
+        elif row.kind is Kind.UNSURE and (value := row.text.partition(row.label)[2].strip(":：= ")):
+            row.kind, row.title, row.text = Kind.HEADING, value, ""
+        elif row.kind is Kind.HEADING and row.title != row.label:
+            row.text = ""  # its title is a last resort
+        elif balance[row.label] < 0 or (
+            is_form and row.label != best and row.kind is not Kind.HEADING
+        ):
+            row.kind = Kind.NOTES
+
+
+def _heading_points(row: Row, first: bool) -> float:
+    title, author = split_heading(row.text)
+    if (author and len(row.lines) < 4) or tune_in(title) or FORM_NAME.match(title):
+        return 3 * len(row.lines)
+    odd_length = len(row.lines) == 1 and not 2 < len(title) < 10
+    if odd_length or DATED.search(row.text) or re.search("[:：].", row.text):
+        return 3
+    if metre(row.lines) > 4:
+        return 0.5 * first - len(row.lines)
+    return 1.5 if looks_like_a_name(title) and not first else 0.5
+
+
+def _outside_metre(block: Sequence[Row]) -> set[int]:
+    """The rows that are no part of an even run in one metre."""
+    found: set[int] = set()
+    for length, group in groupby(range(len(block)), lambda index: metre(block[index].lines)):
+        run = list(group)
+        choices = [run]
+        if length and len(lines_of(block[run[0] : run[-1] + 1])) >= 4:
+            choices = [[], run[:1], run[-1:], [run[0], run[-1]], run[::5], run[::9]]
+        found.update(max(choices, key=lambda chosen: _score(block, run, set(chosen), 0)))
+    return found
+
+
+def _score(block: Sequence[Row], span: Sequence[int], headings: set[int], lean: float) -> float:
+    """Points for taking these rows as headings, and the rest of the span as verse."""
+    total = 0.0
+    for is_heading, group in groupby(span, headings.__contains__):
+        rows = [block[index] for index in group]
+        if not is_heading:
+            total += points_of(rows) + lean * len(lines_of(rows))
+        elif any(row.kind is Kind.VERSE for row in rows):
+            return float("-inf")
+        else:
+            total += sum(_heading_points(row, row is block[0]) for row in rows)
+    return total
+
+
+def _settle_block(block: list[Row], punctuated: bool) -> None:
+    """Rows with few stops or none: try a few choices of headings, and take the best."""
+    span = range(len(block))
+    choices = [{*span[:top], *span[len(span) - foot :]} for top in range(4) for foot in range(3)]
+    choices += [_outside_metre(block), {i for i in span if block[i].kind is Kind.UNSURE}]
+    best = max(choices, key=lambda chosen: _score(block, span, chosen, 0.2 if punctuated else 1))
+    for index, row in enumerate(block):
+        if index in best:
+            row.make_heading()
+        else:
+            row.kind = Kind.VERSE
+
+
+def _goes_on(above: Row | None, row: Row, below: Row | None, punctuated: bool) -> bool:
+    """Whether a lone row with no final stop is verse."""
+    if _heading_points(row, True) >= 3 or not above or above.kind is not Kind.VERSE or row.gap:
+        follows_metre = below and not below.gap and metre(below.lines)
+        several = len(row.lines) > 1 and _heading_points(row, True) < 3
+        return several and not follows_metre and (not punctuated or bool(below and not below.gap))
+    is_last = not below or below.gap > 0 or below.kind is Kind.HEADING
+    rhymes = len(row.lines[-1]) > 4 and any(rhyme(line, row.lines[-1]) for line in above.lines[-2:])
+    several = len(row.lines) > 1 and not (below and metre(below.lines) and not is_last)
+    return above.last_mark in tuple("，,、；") or several or (is_last and rhymes)
+
+
+def settle(rows: list[Row], one_poem: bool) -> None:
+    """Decide of each unsure row whether it is a heading or verse."""
+    if one_poem:
+        _find_couplet(rows)
+    marks = [bool(row.last_mark) for row in rows if row.kind is Kind.VERSE]
+    if sum(marks) > 0.9 * len(marks) > 9:  # verse ends in a stop here, so a title may have commas
+        for above, row in pairwise(rows):
+            starts = row.gap or row.opens or above.kind is not Kind.VERSE
+            if (
+                starts
+                and row.kind is Kind.VERSE
+                and not (row.last_mark or row.label or row.lines[3:])
+            ):
+                row.make_heading()
+    size: Counter[Kind] = Counter()
+    blocks: list[list[Row]] = [[]]
+    for row in rows:
+        size[row.kind] += len(row.text)
+        loose = row.kind is Kind.UNSURE or (row.kind is Kind.VERSE and len(row.lines) == 1)
+        if blocks[-1] and (row.gap or not loose):
+            blocks.append([])
+        if loose:
+            blocks[-1].append(row)
+    punctuated = size[Kind.VERSE] > size[Kind.UNSURE] / 2
+    for block in blocks:
+        if any(row.kind is Kind.UNSURE for row in block) and len(lines_of(block)) >= 4:
+            _settle_block(block, punctuated)
+    for above, row, below in zip([None, *rows], rows, [*rows[1:], None], strict=False):
+        if row.kind is Kind.UNSURE:
+            if _goes_on(above, row, below, punctuated):
+                row.kind = Kind.VERSE
+            else:
+                row.make_heading()
+    if one_poem and not any(row.kind is Kind.VERSE for row in rows):
+        candidates = [row for row in rows if HAS_HAN.search("".join(row.lines))]
+        longest = max((len(row.text) for row in candidates), default=0)
+        for row in candidates:
+            if len(row.text) > 0.6 * longest:
+                row.kind = Kind.VERSE
+
+
+def _find_couplet(rows: Sequence[Row]) -> None:
+    """Two rows of one shape with no verse beside them are a 对联, whatever their wording."""
+    texts = [row for row in rows if row.kind in (Kind.VERSE, Kind.UNSURE, Kind.PROSE)]
+    for upper, lower in pairwise(texts if len(texts) <= 5 else ()):
+        others = [row for row in texts if row is not upper and row is not lower]
+        alone = all(row.kind is Kind.UNSURE and len(row.text) < len(upper.text) for row in others)
+        if alone and shape_of(upper.lines) == shape_of(lower.lines):
+            upper.kind = lower.kind = Kind.VERSE
+
+
+def _name(passage: Passage, above: list[Row], previous: str) -> None:
+    """Give a passage its title and author, from the headings above it."""
+    first = passage.rows[0]
+    passage.headed = bool(above) or first.opens
+    passage.author = next((row.author for row in [first, *above[::-1]] if row.author), "")
+    titles = [row.title for row in above if row.title and row.text][-3:]
+    if len(titles) > 1 and not passage.author:
+        passage.author = next(filter(looks_like_a_name, titles[:0:-1]), "")
+    titles = [title for title in titles if title != passage.author]
+    titles = [title for title in titles if not DATED.search(title)] or titles
+    if len(titles) > 1 and tune_in(titles[-2]) and not tune_in(titles[-1]):
+        titles.append(f"{titles[-2]}·{titles[-1]}")
+    labelled = [row.title for row in above if row.title and not row.text]
+    named = "·".join(row.title for row in above[-6:] if row.title and role_of(row.label))
+    own = "" if first.label and (titles or labelled) else first.title
+    passage.title = own or named or (titles or labelled[:1] or [""])[-1]
+    if passage.title in ("又", "前调", "前調"):
+        passage.title = re.split(r"[·\s]", previous)[0]
+
+
+def passages(rows: Sequence[Row]) -> list[Passage]:
+    """Verse in a section of notes becomes prose."""
+    found: list[Passage] = []
+    above: list[Row] = []  # the headings since the last verse
+    in_notes, before, gap = False, Row(Kind.ASIDE), 0
+    for row in rows:
+        if row.gap and above and found and _signs(found[-1], above):
+            above = []
+        if row.kind in (Kind.NOTES, Kind.HEADING):
+            in_notes = row.kind is Kind.NOTES
+        elif row.kind is Kind.VERSE and in_notes:
+            resumes = (row.gap and before.kind is not Kind.NOTES) or row.title
+            in_notes = not (row.label or (resumes and row.is_in_metre))
+            row.kind = Kind.PROSE if in_notes else row.kind
+        gap = max(gap, row.gap, AFTER_PROSE * (row.kind in (Kind.PROSE, Kind.NOTES)))
+        if row.kind is Kind.HEADING:
+            above.append(row)
+        elif row.kind is Kind.VERSE:
+            row.gap, gap = gap, 0
+            if above or row.opens or not found or found[-1].rows[-1].author:
+                found.append(Passage([row]))
+                _name(found[-1], above, found[-2].title if len(found) > 1 else "")
+            else:
+                found[-1].rows.append(row)
+            above = []
+        before = row
+    if found and above:
+        _signs(found[-1], above)
+    return found
+
+
+def _signs(passage: Passage, below: list[Row]) -> bool:
+    """Whether these headings hang from the foot of the passage, as a signature or a date does."""
+    first = below[0]
+    credited = first.text[:1] in tuple("—―-")
+    attached = not first.gap and first.place - passage.rows[-1].place <= 2
+    signed = looks_like_a_name(first.text) or DATED.search(first.text) or not first.title
+    if not credited and not (attached and signed and first.text):
+        return False
+    name = first.text if looks_like_a_name(first.text) else first.author
+    passage.author = passage.author or name
+    passage.title = passage.title or (first.title if credited else "")
+    return True
