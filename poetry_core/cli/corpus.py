@@ -39,7 +39,7 @@ def corpus_get(options: Namespace) -> None:
     if options.out:
         outputs.claim(options.out, None)
     with progress_bar() as progress:
-        poems = download.get(options.name, progress)
+        poems = download.get(options.name, progress, mirror=options.mirror)
     if options.out:
         export_poems(poems, options.out)
     record = {"corpus": options.name, "poems": len(poems)}
@@ -61,6 +61,12 @@ def add_commands(top: Commands) -> None:
     add("--traditional", action="store_true", help="print traditional script")
     add = command(corpus, "get", corpus_get, "download a public corpus").add_argument
     add("name", choices=("tang", "song", "ci"))
+    add(
+        "--mirror",
+        default="",
+        metavar="URL",
+        help="a copy of chinese-poetry to try first (default: $TUIQIAO_MIRROR)",
+    )
     add(
         "--out",
         type=Path,

@@ -1,36 +1,45 @@
 """The large public corpora: fetched once, checked against hashes, cleaned and cached."""
 
-import hashlib
-import json
+import os
 import shutil
-import subprocess
-import tarfile
-import tempfile
-from collections.abc import Callable, Iterable
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from poetry_core.corpus import routes
+from poetry_core.corpus.routes import Order, Progress
 from poetry_core.corpus.store import load_poems, save_poems
-from poetry_core.paths import DATA, STARTER_POEMS, home, replacing
+from poetry_core.paths import DATA, STARTER_POEMS, home
 from poetry_core.poem.record import Poem
 from poetry_core.text import InputError, Text
 
-CORPORA = {
+CORPORA = {  # npm has all three in one archive of 85 MB
     "starter": Text("Starter: well-known poems", "入门：名篇"),
-    "tang": Text("Complete Tang Poems (25 MB)", "全唐诗（25 MB）"),
-    "song": Text("Song poems (105 MB)", "全宋诗（105 MB）"),
-    "ci": Text("Song ci (9 MB)", "全宋词（9 MB）"),
+    "tang": Text("Complete Tang Poems (26 to 85 MB)", "全唐诗（26 至 85 MB）"),
+    "song": Text("Song poems (85 to 109 MB)", "全宋诗（85 至 109 MB）"),
+    "ci": Text("Song ci (9 to 85 MB)", "全宋词（9 至 85 MB）"),
 }
-NPM_PACKAGE = "chinese-poetry@2.0.1"
 _COMMIT = "99ebbef7e1345c0985c44b9fd96a3f9e776f117b"
 GITHUB = f"https://raw.githubusercontent.com/chinese-poetry/chinese-poetry/{_COMMIT}/"
-_FILES = {"tang": "全唐诗/poet.tang.", "song": "全唐诗/poet.song.", "ci": "宋词/ci.song."}
+_ARCHIVE = f"https://github.com/chinese-poetry/chinese-poetry/archive/{_COMMIT}.zip"
+_FILES = {  # each corpus's folder, how its files' names begin, and their bytes in all
+    "tang": ("全唐诗", "poet.tang.", 25_585_610),
+    "song": ("全唐诗", "poet.song.", 109_125_088),
+    "ci": ("宋词", "ci.song.", 8_858_916),
+}
+_ARCHIVES = (".zip", ".tar", ".tgz", ".gz")
 _CLEANING = 1  # raise it when the reader's results change, so that caches are rebuilt
-_NPM_SECONDS = 900
+_DOWNLOADING = 0.7  # its share of the progress; the rest is cleaning
 
-Progress = Callable[[float, Text], object]
+
+class Cancelled(InputError):
+    """A progress callback raises this to stop. Files that have arrived whole are kept."""
+
+    def __init__(self) -> None:
+        super().__init__("The download was cancelled.", "下载已取消。")
 
 
 def folder() -> Path:
@@ -51,86 +60,78 @@ def is_at_hand(name: str) -> bool:
     return name == "starter" or _cache(name).exists()
 
 
-def _missing(wanted: Iterable[str]) -> list[str]:
-    hashes = registry()
-    return [
-        name
-        for name in wanted
-        if not (path := folder() / "raw" / name).exists()
-        or hashlib.sha256(path.read_bytes()).hexdigest() != hashes[name]
-    ]
-
-
-def _take_from_archive(path: Path) -> None:
-    """Keep every member that matches a listed hash, so that one archive serves all three corpora."""
-    hashes = registry()
-    with tarfile.open(path) as archive:
-        for member in archive:
-            name = PurePosixPath(member.name).name
-            if name in hashes and member.size < 2**24 and (file := archive.extractfile(member)):
-                content = file.read()
-                if hashlib.sha256(content).hexdigest() == hashes[name]:
-                    with replacing(folder() / "raw" / name) as scratch:
-                        scratch.write_bytes(content)
-
-
-def _from_npm(npm: str) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [npm, "pack", NPM_PACKAGE, "--ignore-scripts", "--fetch-retries=0", "--json"]
-        done = subprocess.run(
-            command, cwd=scratch, capture_output=True, timeout=_NPM_SECONDS, check=True
-        )
-        _take_from_archive(Path(scratch) / json.loads(done.stdout)[0]["filename"])
-
-
-def _from_github(name: str, missing: list[str], progress: Progress) -> None:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    hashes, directory = registry(), _FILES[name].partition("/")[0]
-    for index, file in enumerate(missing):
-        progress(0.7 * index / len(missing), Text("Downloading", "正在下载"))
-        url = GITHUB + quote(f"{directory}/{file}")
-        pooch.retrieve(url, hashes[file], fname=file, path=folder() / "raw")
-
-
-def _download(name: str, progress: Progress) -> list[Path]:
-    prefix = _FILES[name].partition("/")[2]
-    wanted = [file for file in registry() if file.startswith(prefix)]
-    brought = sorted(folder().glob("chinese-poetry*gz"))
-    routes: list[Callable[[], None]] = [lambda: _take_from_archive(brought[0])] if brought else []
+def _routes(mirror: str) -> Iterator[tuple[str, Callable[[Order], None]]]:
+    """Each way to get the files, with its name, in the order to try them."""
+    for path in sorted(folder().iterdir()):
+        if path.suffix.lower() in _ARCHIVES:
+            yield "archive", partial(routes.from_archive, path)
+    if mirror:
+        is_archive = mirror.endswith(_ARCHIVES)
+        yield "mirror", partial(routes.from_archive_at if is_archive else routes.from_site, mirror)
     if npm := shutil.which("npm"):
-        routes.append(lambda: _from_npm(npm))
-    routes.append(lambda: _from_github(name, _missing(wanted), progress))
-    cause = ""
-    for route in routes:
-        if not _missing(wanted):
-            break
-        progress(0.02, Text("Fetching the archive", "正在获取压缩包"))
-        try:
-            route()
-        except (
-            OSError,
-            ValueError,
-            EOFError,
-            tarfile.TarError,
-            subprocess.SubprocessError,
-        ) as error:
-            cause = (
-                "a file did not match its hash" if "SHA256" in str(error) else type(error).__name__
-            )
-    if _missing(wanted):
-        url = f"https://github.com/chinese-poetry/chinese-poetry/archive/{_COMMIT}.tar.gz"
-        raise InputError(
-            f"The poems could not be downloaded ({cause}). With no network here, get {url} "
-            f"on another machine, put it in {folder()} and try again.",
-            f"无法下载诗集（{cause}）。若本机没有网络，请在别处下载 {url} ，放入 {folder()} 后重试。",
+        yield "npm", partial(routes.from_npm, npm)
+    yield "GitHub", partial(routes.from_site, GITHUB)
+
+
+def _failure(causes: dict[str, Text], local: bool) -> InputError:
+    en = "; ".join(f"{route}: {cause.en}" for route, cause in causes.items())
+    zh = "；".join(f"{route}：{cause.zh}" for route, cause in causes.items())
+    advice = Text("Try again later.", "请稍后再试。")
+    if local:
+        advice = Text(
+            f"Name a mirror in TUIQIAO_MIRROR, or get {_ARCHIVE} on another machine, put it in {folder()} and try again.",
+            f"可用 TUIQIAO_MIRROR 指定镜像；或在别处下载 {_ARCHIVE} ，放入 {folder()} 后重试。",
         )
-    return [folder() / "raw" / file for file in wanted]
+    return InputError(
+        f"The poems could not be downloaded ({en}). {advice.en}",
+        f"无法下载诗集（{zh}）。{advice.zh}",
+    )
 
 
-def fetch(name: str, progress: Progress = lambda *_: None) -> Path:
-    """The file of a built-in corpus's cleaned poems (store.py), downloading them if need be."""
+def _download(name: str, progress: Progress, mirror: str, local: bool) -> list[Path]:
+    directory, prefix, size = _FILES[name]
+    wanted = [file for file in registry() if file.startswith(prefix)]
+
+    def scaled(share: float, what: Text) -> object:
+        return progress(_DOWNLOADING * min(share, 1), what)
+
+    order = Order(folder() / "raw", registry(), wanted, directory, size, scaled)
+    causes = {}
+    for route, take in _routes(mirror):
+        if not order.missing():
+            break
+        try:
+            take(order)
+            causes[route] = Text("it lacks some of the files", "缺少部分文件")
+        except Cancelled:
+            raise
+        except Exception as error:  # whatever went wrong, the next route may work
+            causes[route] = routes.cause_of(error)
+    if order.missing():
+        raise _failure(causes, local)
+    return [order.folder / file for file in wanted]
+
+
+@contextmanager
+def _turn(progress: Progress) -> Iterator[None]:
+    """One download at a time. Whoever waits can still cancel."""
+    lock = FileLock(folder() / "download.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            progress(0, Text("Waiting for another download", "正在等待另一个下载"))
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def fetch(
+    name: str, progress: Progress = lambda *_: None, *, mirror: str = "", local: bool = False
+) -> Path:
+    """The file of a built-in corpus's cleaned poems (store.py), downloading them if need be.
+    Only a `local` user, who has this machine's disk, is told how to bring them by hand."""
     if name not in CORPORA:
         raise InputError(f"The corpus must be one of {', '.join(CORPORA)}.", "没有这个内置诗集。")
     path = _cache(name)
@@ -142,19 +143,19 @@ def fetch(name: str, progress: Progress = lambda *_: None) -> Path:
     if name == "starter":
         save_poems(read(STARTER_POEMS).poems, path)
         return path
-    with FileLock(folder() / "download.lock"):
+    with _turn(progress):
         if not path.exists():
-            files = _download(name, progress)
-            done = iter(range(len(files)))
+            files = _download(name, progress, mirror or os.environ.get("TUIQIAO_MIRROR", ""), local)
+            step = (1 - _DOWNLOADING) / len(files)
+            shares = (_DOWNLOADING + step * done for done in range(len(files)))
             cleaning = Text("Cleaning", "正在清理")
             corpus = read(
-                *files,
-                as_typed=False,
-                progress=lambda _: progress(0.7 + 0.3 * next(done) / len(files), cleaning),
+                *files, as_typed=False, progress=lambda _: progress(next(shares), cleaning)
             )
             save_poems((poem._replace(era=name) for poem in corpus.poems), path)
     return path
 
 
-def get(name: str, progress: Progress = lambda *_: None) -> list[Poem]:
-    return load_poems(fetch(name, progress))
+def get(name: str, progress: Progress = lambda *_: None, *, mirror: str = "") -> list[Poem]:
+    """A built-in corpus, for a program on the user's own machine."""
+    return load_poems(fetch(name, progress, mirror=mirror, local=True))
