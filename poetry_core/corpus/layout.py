@@ -99,8 +99,11 @@ class _Habits(NamedTuple):
 
 def _runs_on(poems: Poems) -> int:
     """How often a part keeps the rhyme of the part before. By chance, one in ten does."""
-    parts = [lines_of(poem) for poem in poems]
-    return sum(rhyme(above[-1], below[:2][-1]) for above, below in pairwise(parts))
+    ends = [(lines[:2][-1], lines[-1]) for lines in map(lines_of, poems)]
+    return sum(
+        rhyme(above, first) and above[-1] != last[-1]  # the same rhyme word: a draft or a reply
+        for (_, above), (first, last) in pairwise(ends)
+    )
 
 
 def _is_a_set(poems: Poems, title: str) -> bool:
@@ -127,6 +130,10 @@ def _is_titled(passage: Passage, habits: _Habits) -> bool:
     return passage.headed and not many and not FORM_NAME.fullmatch(passage.title)
 
 
+def _has_one_rhyme(lines: Sequence[str]) -> bool:
+    return metre(lines) > 0 and rhyme(lines[1], lines[-1]) and rhyme(lines[3], lines[-3])
+
+
 def _choose(passage: Passage, habits: _Habits) -> tuple[str, list[str]]:
     """The best layout, and those that read the passage otherwise and come close."""
     rows, titled = passage.rows[:_SAMPLE], _is_titled(passage, habits)
@@ -134,7 +141,9 @@ def _choose(passage: Passage, habits: _Habits) -> tuple[str, list[str]]:
         return "lines", []
     if not any(row.gap for row in rows[1:]):
         lines = lines_of(rows)
-        if len(lines) <= 4 or (titled and stands_alone(lines)):
+        if len(lines) <= 4 or (
+            titled and _has_one_rhyme(lines) and not poems_promised(passage.title)
+        ):
             return "headings", []
     readings: dict[frozenset[int], tuple[float, str]] = {}
     for layout in _STARTS:
@@ -204,7 +213,7 @@ def _entry(poem: list[Row], title: str, author: str) -> Entry:
     return Entry(text, poem[0].place, title or poem[-1].title, author or poem[-1].author, tune)
 
 
-def _entries(passage: Passage, poems: Poems, has_prose: bool) -> list[Entry]:
+def _entries(passage: Passage, poems: Poems, has_prose: bool, detecting: bool) -> list[Entry]:
     entries = []
     # A heading over many poems names their section, unless it is a tune or names a set.
     shared = len(poems) == 1 or poems_promised(passage.title) or tune_in(passage.title)
@@ -212,6 +221,7 @@ def _entries(passage: Passage, poems: Poems, has_prose: bool) -> list[Entry]:
         first, lines = number == 0, lines_of(poem)
         stray = poem[0].gap == AFTER_PROSE and not (first and passage.title)
         unlikely = has_prose and (stray or len(lines) < 4 or is_spoken(lines))
+        unlikely |= len(lines) < 4 and len(poems) == 2 and bool(passage.title) and detecting
         if unlikely and not (has_a_form(lines) or poem[0].label):
             for row in poem:
                 row.kind = Kind.PROSE
@@ -219,6 +229,13 @@ def _entries(passage: Passage, poems: Poems, has_prose: bool) -> list[Entry]:
             titled = shared or (first and (poem[0].opens or len(poems) < 6))
             entries.append(_entry(poem, passage.title if titled else "", passage.author))
     return entries
+
+
+def _runs_together(passage: Passage, rows: Sequence[Row]) -> bool:
+    """Whether one row may hold many poems: it is too long for one, or it is the whole file."""
+    verse = passage.rows[0].verse
+    regular = not verse.flaw and set(shape_of(verse.lines)) <= {5, 7}
+    return len(verse.lines) > LONGEST_POEM or (len(rows) == 1 and regular and len(verse.lines) > 8)
 
 
 def _a_row_a_line(row: Row) -> list[Row]:
@@ -246,14 +263,14 @@ def read_text(text: str, layout: str) -> Parsed:
     chosen: Counter[str] = Counter()  # both count rows
     rivals: Counter[str] = Counter()
     for passage in passages:
-        run_together = layout == "auto" and len(passage.rows[0].lines) > LONGEST_POEM
-        if run_together or layout in ("four", "eight"):
+        if layout in ("four", "eight") or (layout == "auto" and _runs_together(passage, rows)):
+            passage.headed = True  # so that it is cut only into poems that stand alone
             passage.rows = [part for row in passage.rows for part in _a_row_a_line(row)]
         best, close = _choose(passage, habits) if layout == "auto" else (layout, [])
         chosen[best] += len(passage.rows)
         rivals.update(dict.fromkeys(close, len(passage.rows)))
         poems = _cut(passage.rows, "headings" if best == "one" else best)
-        entries += _entries(passage, poems, has_prose)
+        entries += _entries(passage, poems, has_prose, layout == "auto")
     notes = (row for row in rows if row.kind in (Kind.PROSE, Kind.NOTES))
     entries += [Entry(row.text, row.place, is_note=True) for row in notes]
     entries.sort(key=lambda entry: entry.place)

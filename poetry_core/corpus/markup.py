@@ -92,7 +92,7 @@ def epub_text(book: zipfile.ZipFile) -> str:
 
 def word_text(paragraph: Any) -> str:
     """A paragraph with its tracked changes accepted."""
-    pieces = []
+    pieces: list[str] = []
     for tag, nodes in groupby(
         paragraph.xpath(_WORD_TEXT), lambda node: etree.QName(node).localname
     ):

@@ -18,6 +18,9 @@ Record = dict[str, str]
 _LABELS = ("title", "author", "tune", "stops")
 _SAMPLE = 30
 _MOST_FIELDS = 50
+_HEADED = re.compile(
+    r"\A(?:[^\n，。,？！；]{1,30}\n+){1,3}(?=.*[，,].*[。？！])"
+)  # title, then verse
 
 
 def is_whole_poem(text: str) -> bool:
@@ -111,6 +114,8 @@ def read_records(records: list[Record], places: Sequence[int], layout: str, fiel
         used = [name for name in scores if name not in beside]  # records may be of several kinds
         texts = _column(records, used)
         rivals = [name for name in scores if name in beside and scores[name] > scores[chosen] - 0.2]
+    if 2 * sum(bool(_HEADED.match(text)) for text in texts[:_SAMPLE]) > len(texts[:_SAMPLE]):
+        texts = [_HEADED.sub("", text) for text in texts]
     roles = _roles({name: values for name, values in samples.items() if name not in used})
     labels = [_column(records, [name for name in roles if roles[name] == role]) for role in _LABELS]
     entries = [entry for entry in map(Entry, texts, places, *labels) if entry.text.strip()]
@@ -170,7 +175,8 @@ def _walk(node: Any, inherited: Record) -> Iterator[Record]:
         yield record
         for key, child in children:
             kept = {name: record[name] for name in record if role_of(name) in ("author", "title")}
-            yield from _walk(child, kept or ({"title": key} if HAS_HAN.search(key) else {}))
+            is_titled = isinstance(child, dict) and any(map(role_of, child)) and HAS_HAN.search(key)
+            yield from _walk(child, kept | {"title": key} if is_titled else kept)
 
 
 def read_tree(tree: Any, layout: str, field: str) -> Parsed:

@@ -68,7 +68,7 @@ def facts(corpus: Corpus) -> list[tuple[Text, Text]]:
 
 def alternatives(corpus: Corpus) -> list[tuple[Alternative, Text]]:
     """The readings that fit about as well as the one taken, each with words to offer it in."""
-    found = {}
+    found: dict[Text, tuple[Alternative, Text]] = {}
     for source in corpus.sources:
         for other in source.alternatives:
             how = Text(f"the field “{other.field}”", f"字段“{other.field}”")

@@ -7,8 +7,16 @@ from enum import Enum, auto
 
 from poetry_core.corpus import headings
 from poetry_core.corpus.evidence import MODERN, has_a_form, is_spoken, metre
-from poetry_core.corpus.verse import HAS_HAN, STOPS, Flaw, Verse, closed_up, read_verse
-from poetry_core.poem.record import LOST
+from poetry_core.corpus.verse import (
+    HAS_HAN,
+    STOPS,
+    Flaw,
+    Verse,
+    closed_up,
+    plain_couplets,
+    read_verse,
+)
+from poetry_core.poem.record import LOST, couplet_stops
 from poetry_core.poem.script import HAN
 
 
@@ -65,6 +73,8 @@ _LABEL = re.compile(
 )
 _GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,12}[:：].*")
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
+_DATE = r"[（(]?\d{4}[-./年]\d\d?(?:[-./月]\d{0,2}日?)?[）)]?"
+_DATED_TITLE = re.compile(rf"{_DATE}\s+([^\W\d于於作写寫]\w*)|([^\W\d]+)(?=[（(]){_DATE}")
 _CREDIT = re.compile(rf"(.*?[{STOPS}”」])?\s*(?:[—―]+|--+)\s*([^，。！？]{{2,30}})")
 _WORDS = re.compile(r"[^\W\d]+\W+[^\W\d]")
 _FOREIGN = re.compile("[0-9A-Za-zÀ-ỹ]")
@@ -144,6 +154,10 @@ def _labelled(role: str, label: str, value: str) -> Row:
 
 
 def classify(text: str) -> Row:
+    if couplets := plain_couplets(text):
+        lines = tuple(couplets.split("，"))
+        if len(lines[0]) > 4:
+            return Row(Kind.VERSE, text, Verse(lines, couplet_stops(len(lines))))
     if _PLAIN.fullmatch(text):
         return _by_evidence(text, read_verse(text))
     if _RULE.fullmatch(text):
@@ -160,6 +174,10 @@ def classify(text: str) -> Row:
         return _labelled(role, label, value)
     if not text or _GLOSS.fullmatch(text) or _PAGE.fullmatch(text):
         return Row(Kind.ASIDE, text)
+    if text.isdecimal():
+        return Row(Kind.HEADING, text)
+    if dated := _DATED_TITLE.fullmatch(text):
+        text = dated[1] or dated[2]
     number = headings.NUMBER.match(text)
     if number and text[0] == "[" and metre(read_verse(text).lines):
         number = None  # [千]山鸟飞绝 opens with a restored character
@@ -181,7 +199,7 @@ def _unlabelled(text: str, marked: bool, numbered: bool) -> Row:
             return Row(Kind.HEADING, text, title=title if author else "", author=author)
         text = credit[1]
     verse = read_verse(text)
-    lead, rest = ("", text) if marked or len(text) > 5000 else _split_lead(text, verse)
+    lead, rest = ("", text) if marked or not 8 < len(text) < 5000 else _split_lead(text, verse)
     if lead:
         title, author = headings.split_heading(lead)
     row = _by_evidence(rest, read_verse(rest) if lead else verse)

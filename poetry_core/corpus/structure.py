@@ -90,9 +90,9 @@ def _follow_labels(rows: list[Row]) -> None:
     balance: Counter[str] = Counter()  # characters of verse under each label, less those of prose
     above = ""
     for row in rows:
-        if row.label in labels or row.kind in (Kind.HEADING, Kind.NOTES):
+        if row.label in labels or row.kind in (Kind.HEADING, Kind.NOTES, Kind.UNSURE):
             above = row.label
-        balance[above] += len(row.text) * {Kind.VERSE: 1, Kind.PROSE: -1}.get(row.kind, 0)
+        balance[above] += len(row.text) * {Kind.VERSE: 1, Kind.PROSE: -2}.get(row.kind, 0)
     best = max(sorted(labels), key=balance.__getitem__, default="")
     others = sum(row.kind in (Kind.HEADING, Kind.UNSURE) for row in rows)
     is_form = balance[best] > balance[""] and others >= counts[best]  # one label has the poems
@@ -201,9 +201,9 @@ def settle(rows: list[Row], one_poem: bool) -> None:
     for block in blocks:
         if any(row.kind is Kind.UNSURE for row in block) and len(lines_of(block)) >= 4:
             _settle_block(block, punctuated)
-    for above, row, below in zip([None, *rows], rows, [*rows[1:], None], strict=False):
+    for before, row, below in zip([None, *rows], rows, [*rows[1:], None], strict=False):
         if row.kind is Kind.UNSURE:
-            if _goes_on(above, row, below, punctuated):
+            if _goes_on(before, row, below, punctuated):
                 row.kind = Kind.VERSE
             else:
                 row.make_heading()
@@ -264,6 +264,8 @@ def passages(rows: Sequence[Row]) -> list[Passage]:
             above.append(row)
         elif row.kind is Kind.VERSE:
             row.gap, gap = gap, 0
+            if found and _is_page_break(found[-1], above, row):
+                above = []
             if above or row.opens or not found or found[-1].rows[-1].author:
                 found.append(Passage([row]))
                 _name(found[-1], above, found[-2].title if len(found) > 1 else "")
@@ -276,13 +278,19 @@ def passages(rows: Sequence[Row]) -> list[Passage]:
     return found
 
 
+def _is_page_break(passage: Passage, between: list[Row], row: Row) -> bool:
+    """A bare number inside a titled poem, whose rhyme goes on below it, numbers a page."""
+    numbered = len(between) == 1 and between[0].text.isdecimal() and not between[0].title
+    return numbered and bool(passage.title) and rhyme(passage.rows[-1].lines[-1], row.lines[-1])
+
+
 def _signs(passage: Passage, below: list[Row]) -> bool:
     """Whether these headings hang from the foot of the passage, as a signature or a date does."""
     first = below[0]
     credited = first.text[:1] in tuple("—―-")
     attached = not first.gap and first.place - passage.rows[-1].place <= 2
     signed = looks_like_a_name(first.text) or DATED.search(first.text) or not first.title
-    if not credited and not (attached and signed and first.text):
+    if not credited and not (attached and signed and HAS_HAN.search(first.text)):
         return False
     name = first.text if looks_like_a_name(first.text) else first.author
     passage.author = passage.author or name

@@ -80,7 +80,7 @@ def read_table(text: str, field: str, insist: bool) -> Parsed | None:
     scores = {}
     for separator in "\t,;|，；":
         rows = [row for _, row in islice(_rows(head, separator), 40) if any(map(str.strip, row))]
-        score = _table_score(rows) if rows else 0
+        score = _table_score(rows) if rows and f"<{separator}" not in head else 0
         has_stops = separator in "，；" or (separator in ",;" and "，" not in head)
         scores[separator] = 0 if has_stops and score <= 1 and '"' not in head else score
     separator = max(scores, key=scores.__getitem__)

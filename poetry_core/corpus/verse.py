@@ -33,6 +33,7 @@ class Verse(NamedTuple):
 
 _CLEAN = re.compile(f"(?:[\u3400-\u9fff\U00020000-\U0002ebef]{{1,{LONGEST_LINE}}}[，。！、；]\n?)+")
 _COUPLETS = re.compile("|".join(f"(?:[一-鿿]{{{n}}}，[一-鿿]{{{n}}}。\n?)++" for n in METRES[::-1]))
+_ONE_LINE = re.compile("[一-鿿]{1,9}")
 _CLEAN_STOP = re.compile("[，。！、；]\n?")
 _NOTE = re.compile(r"\([^()]*\)|〔[^〔〕]*〕|【[^【】]*】|〖[^〖〗]*〗")
 _UNCLOSED_NOTE = re.compile(r"\(.*", re.DOTALL)
@@ -157,6 +158,8 @@ def plain_couplets(raw: str) -> str:
 
 def read_verse(raw: str) -> Verse:
     """Split one poem's text into lines, without notes or marks. The script is left as it is."""
+    if _ONE_LINE.fullmatch(raw):
+        raw += "。"
     if _CLEAN.fullmatch(raw):
         lines = tuple(_CLEAN_STOP.split(raw)[:-1])
         stops = "".join(_CLEAN_STOP.findall(raw)).replace("\n", "")

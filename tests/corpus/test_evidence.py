@@ -143,6 +143,33 @@ def test_one_pasted_poem(text, lines):
     assert lines_of(text, layout="one", keep_all=True) == [lines]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"江雪\n{punctuate(SNOW[:2])}\n\n12\n\n{punctuate(SNOW[2:])}\n\n夜雨\n{couplets(NIGHT)}",
+        f"2024-03-08 江雪\n{couplets(SNOW)}\n\n夜雨（2024.3.9）\n{couplets(NIGHT)}",
+        f"江雪\n是日大雪，独坐无事。\n{couplets(SNOW)}\n\n夜雨\n{couplets(NIGHT)}\n寄内人。",
+        f"<|start|>江雪:{punctuate(SNOW)}<|end|>\n<|start|>夜雨:{punctuate(NIGHT)}<|end|>",
+        json.dumps(
+            {
+                "江雪": {"text": f"江雪\n柳宗元\n{couplets(SNOW)}"},
+                "夜雨": {"text": f"夜雨\n李商隐\n{couplets(NIGHT)}"},
+            }
+        ),
+    ],
+)
+def test_marks_between_and_around_poems(text):
+    assert [(poem.title, poem.lines) for poem in read(text=text).poems] == [
+        ("江雪", SNOW),
+        ("夜雨", NIGHT),
+    ]
+
+
+def test_drafts_of_one_poem_stay_apart():
+    drafts = [(f"{word}{SNOW[0][1:]}", *SNOW[1:]) for word in "千群空寒"]
+    assert lines_of("\n".join(map(punctuate, drafts)), keep_all=True) == drafts
+
+
 def test_a_doubtful_reading_offers_the_others_and_each_can_be_chosen():
     corpus = read(
         text="\n".join(couplets(tuple(row.replace("。", "，").split("，")[:4])) for row in BALLAD)
