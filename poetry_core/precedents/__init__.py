@@ -1,0 +1,1 @@
+"""Where real poets used a phrase. It needs no torch."""
