@@ -24,5 +24,6 @@ if __name__ == "__main__":
             layers=layers,
             dropout=0.0,
             random_start=True,
+            without=("followers",),
         )
         print(arch, f"held-out perplexity {model.runs[-1].perplexity:.0f}")

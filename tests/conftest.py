@@ -23,7 +23,15 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)
 
 SMALL_TITLED = NetworkConfig(
-    "transformer", 32, 32, 2, pairs=500, modern=True, guided=True, titled=True
+    "transformer",
+    32,
+    32,
+    2,
+    pairs=500,
+    without=("followers",),
+    modern=True,
+    guided=True,
+    titled=True,
 )
 KINDS = [*ARCHITECTURES, "textbook", "guided", "titled", "bare"]
 

@@ -18,6 +18,7 @@ from poetry_core.modelfile.model import Model, Style, Theme
 from poetry_core.models.base import LanguageModel
 from poetry_core.models.build import count_parameters, make_network
 from poetry_core.models.config import SOUNDS, NetworkConfig
+from poetry_core.models.network import Network
 from poetry_core.models.ngram import Ngram
 from poetry_core.models.vocabulary import Vocabulary
 from poetry_core.poem.script import han_only
@@ -122,6 +123,11 @@ def _network(config: NetworkConfig, size: int, weights: dict[str, Tensor]) -> La
         sounds = weights.get("sounds", torch.zeros(1))
         _require(sounds.min() >= 0 and sounds.max() < SOUNDS, "bad rhyme numbers")
         network = make_network(config, size)
+        if isinstance(network, Network) and network.followers:
+            keys, counts = weights["followers.keys"], weights["followers.counts"]
+            _require(keys.ndim == 1 and keys.shape == counts.shape, "bad counts")
+            _require(keys.min() >= 0 and counts.min() > 0, "bad counts")
+            network.followers.set_counts(keys, counts)
     network.load_state_dict(weights)
     return network.eval()
 

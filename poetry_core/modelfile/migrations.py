@@ -14,11 +14,14 @@ _RENAMED_SINCE_1 = {
 
 
 def migrate_header(header: dict[str, Any]) -> dict[str, Any]:
-    """The fields that format 2 adds have defaults that describe a format 1 model. The exception:
-    format 1 could record any architecture for a run that trained the textbook RNN."""
-    if header["format_version"] == 1 and header["config"]["plain"]:
+    """Most fields that format 2 adds have defaults that describe a format 1 model. But format 1 had
+    no counts of followers, and could record any architecture for a run of the textbook RNN."""
+    config = header["config"]
+    if header["format_version"] == 1 and config["plain"]:
         for run in header["runs"]:
-            run["recipe"]["arch"] = header["config"]["arch"]
+            run["recipe"]["arch"] = config["arch"]
+    elif header["format_version"] == 1:
+        config["without"] = [*config.get("without", ()), "followers"]
     return header
 
 

@@ -11,6 +11,7 @@ HEAD = 16  # the narrowest attention head
 
 # What the default network has and the textbook's lacks. Each can be left out alone.
 AIDS = {
+    "followers": Text("counts of which character follows which", "相邻字的计数"),
     "places": Text("its place in the form", "字在格式中的位置"),
     "above": Text("the character above", "上句同位的字"),
     "tied": Text("one table for input and output", "输入输出共用词向量"),

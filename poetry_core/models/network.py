@@ -3,7 +3,8 @@
 1. Look up. It sees the character above as well as the one before, and its place in the form.
 2. Run the core.
 3. Score. One table serves as input and output, so each character is learned once. Whole sets of
-   characters can then be favoured or shunned: those that rhyme, and those already used.
+   characters can then be favoured or shunned: those that often follow the last one, those that
+   rhyme, and those already used.
 """
 
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from poetry_core.models.base import LanguageModel, State
 from poetry_core.models.batch import Batch, no_hints
 from poetry_core.models.config import NetworkConfig
 from poetry_core.models.cores import make_core, select_rows
+from poetry_core.models.followers import Followers
 from poetry_core.models.guide import Guide, Pointer
 from poetry_core.models.vocabulary import BLANK
 
@@ -66,6 +68,7 @@ class Network(LanguageModel):
         self.mix = nn.Linear(context, width, bias=False)
         self.core = make_core(config)
         self.shortcut = aids.Shortcut(context, width) if config.has("shortcut") else None
+        self.followers = Followers(config.hidden, size) if config.has("followers") else None
         self.rhyme_bonus = aids.RhymeBonus() if config.has("rhyme") else None
         self.repeat_bonus = aids.RepeatBonus() if config.has("repeats") else None
         self.pointer = Pointer(config) if config.titled else None
@@ -117,6 +120,8 @@ class Network(LanguageModel):
         # A character scores by how well its embedding lines up with the vector that is wanted.
         bias = characters.bias.index_fill(0, batch.tokens.new_tensor(BLANK), -torch.inf)
         logits = torch.addmm(bias, wanted.flatten(0, 1), characters.output.T)
+        if self.followers:
+            self.followers(logits, hidden, batch, span, characters.ids, self.places is not None)
 
         sizes = aids.RHYME_CUES, aids.REPEAT_CUES, aids.TOPIC_CUES
         rhyme, repeat, topic = (cues + inputs.cues).split(sizes, 2)

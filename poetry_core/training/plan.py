@@ -122,6 +122,7 @@ def make_plan(
     if base:
         dropout, most_epochs, rate = 0.1, 4.0, 0.3 * rate
     else:
+        rate *= 1 + 2 / (1 + work)  # a run of a few dozen steps must make each one long
         speed = _CORE_SPEED * 200 / _recurrent_width(useful)
         passes = min(work * speed / characters, limits["epochs"] if recipe.is_counted else 12)
         dropout, most_epochs = _dropout(passes, characters), 6.0 if characters < 30_000 else 12.0

@@ -1,7 +1,7 @@
 """The sampled softmax. Scoring all 8,000 characters at every position would be most of a step's
 work, so a step scores a shortlist, and corrects for those left out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -52,14 +52,21 @@ class Sampler:
         return Shortlist(tokens, listed.cumsum(0) - 1, -(1 - missed).log())
 
 
-def backpropagate(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-    """The backward pass of a weighted cross-entropy, returning each target's log probability. Its
-    gradient is the probabilities less one at the target; saying so saves passes over the logits."""
-    gradient = logits.detach().softmax(2, dtype=torch.float32)
-    hit = gradient.gather(2, targets[..., None])
-    gradient.scatter_(2, targets[..., None], hit - 1)
-    logits.backward(gradient.mul_(weights[..., None]).to(logits.dtype))
-    return hit[..., 0].clamp(min=1e-30).log()
+class CrossEntropy(torch.autograd.Function):
+    """A weighted cross-entropy. Its gradient is the probabilities less one at the target; saying so
+    saves several passes over the logits."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        chances = logits.softmax(2, dtype=torch.float32)
+        hit = chances.gather(2, targets[..., None])
+        context.save_for_backward(chances.scatter_(2, targets[..., None], hit - 1), weights)
+        return -(weights * hit[..., 0].clamp(min=1e-30).log()).sum()
+
+    @staticmethod
+    def backward(context: Any, *outer: Tensor) -> tuple[Tensor, None, None]:
+        gradient, weights = context.saved_tensors
+        return gradient.mul_((outer[0] * weights)[..., None]), None, None
 
 
 def sampled_loss(
@@ -74,5 +81,6 @@ def sampled_loss(
     weights = (counted / counted.sum().clamp(min=1)).to(device)
     with torch.autocast(device.type, torch.bfloat16, enabled=half):
         logits = network(batch, shortlist.narrow(network.characters()))
-    logprobs = backpropagate(logits, batch.tokens, weights) - shortlist.correction[batch.tokens]
-    return -float((logprobs * weights).sum())
+    loss = CrossEntropy.apply(logits, batch.tokens, weights)
+    loss.backward()
+    return float(loss.detach() + (shortlist.correction[batch.tokens] * weights).sum())

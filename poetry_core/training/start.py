@@ -14,13 +14,16 @@ from poetry_core.models.aids import Pairs
 from poetry_core.models.base import LanguageModel
 from poetry_core.models.build import make_network
 from poetry_core.models.config import NetworkConfig
+from poetry_core.models.followers import Followers, count_followers
 from poetry_core.models.network import Network
 from poetry_core.models.ngram import Ngram, tally
 from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
-from poetry_core.prosody.books import sound_of
+from poetry_core.prosody.books import rhyme_numbers, sound_of
 from poetry_core.training.data import Data
+from poetry_core.training.style import learn_style
 
+_TONE_SIZE = 6.0  # of the one direction that starts as the tone; the others have 2
 _COUNTED = 4_000_000  # characters; more add little
 
 
@@ -73,6 +76,12 @@ def count_ngrams(data: Data, config: NetworkConfig) -> Ngram:
     )
 
 
+def _tones(sounds: Tensor) -> Tensor:
+    """[vocabulary]: 1 for a level character, -1 for an oblique one and 0 for one not in the book."""
+    by_sound = torch.tensor([0.0, *(1.0 if level else -1.0 for _, level in rhyme_numbers())])
+    return by_sound[sounds[:, 0]]
+
+
 @torch.no_grad()
 def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageModel:
     vocabulary = data.vocabulary
@@ -89,42 +98,68 @@ def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageMod
         network.sounds[1:] = torch.tensor(
             [sound_of(character) for character in vocabulary.characters]
         )
+        if network.followers:
+            network.followers.set_counts(*count_followers(data.tokens, data.columns))
+            shares = network.followers.shares[:-1]  # the bonus is measured from these
+            network.bias[: len(shares)] = shares.log()
         if network.pairs:
             network.pairs.keys.copy_(commonest_pairs(data, config.pairs))
         if not random_start:
-            network.embedding.copy_(
-                counted_vectors(data, config.embedding) * 2 / config.embedding**0.5
-            )
+            vectors = counted_vectors(data, config.embedding) * 2 / config.embedding**0.5
+            if config.has("rhyme"):
+                vectors[:, -1] = _TONE_SIZE * _tones(network.sounds) / config.embedding**0.5
+            network.embedding.copy_(vectors)
     return network
 
 
+def _merged(one: Followers, other: Followers) -> tuple[Tensor, Tensor]:
+    keys, rows = torch.cat((one.keys, other.keys)).unique(return_inverse=True)
+    counts = torch.cat((one.counts, other.counts)).long()
+    return keys, torch.zeros_like(keys, dtype=torch.long).index_add_(0, rows, counts)
+
+
 @torch.no_grad()
-def _inherit(network: LanguageModel, base: LanguageModel) -> None:
+def _inherit(network: LanguageModel, base: LanguageModel, is_new_corpus: bool) -> None:
     """Copy the base's weights. New characters, in the last rows, start as its rarest ones are."""
     old = base.state_dict()
     for name, value in network.state_dict().items():
+        if name in ("followers.keys", "followers.counts"):
+            continue
         known = len(old[name])
         value[:known] = old[name]
         if len(value) > known and value.is_floating_point():
-            value[known:] = 0.1 * value[known:] * (value.ndim > 1) + old[name][
-                -max(known // 10, 1) :
-            ].mean(0)
+            rarest = old[name][-max(known // 10, 1) :].mean(0)
+            value[known:] = rarest + (0.1 * value[known:] if value.ndim > 1 else 0)
+    if isinstance(network, Network) and isinstance(base, Network):
+        if network.followers and base.followers:
+            counted = base.followers.keys, base.followers.counts
+            network.followers.set_counts(
+                *(_merged(network.followers, base.followers) if is_new_corpus else counted)
+            )
 
 
 def starting_model(
     data: Data, config: NetworkConfig, base: Model | None, random_start: bool
 ) -> Model:
     network = _fresh(data, config, random_start or base is not None)
-    counts, prints = data.counts.clone(), [make_fingerprint(data.lines + data.held_out_lines)]
+    fingerprint = make_fingerprint(data.lines + data.held_out_lines)
     if base is None:
-        return Model(network, data.vocabulary, counts, data.openings, prints)
-    _inherit(network, base.network)
-    if any(np.array_equal(bits, prints[0]) for bits in base.fingerprints):  # the same poems again
-        counts, prints = torch.zeros_like(counts), []
-    counts[: len(base.counts)] += base.counts
-    openings = "".join(dict.fromkeys(data.openings + base.openings))[
-        : max(len(data.openings), len(base.openings))
-    ]
-    return Model(
-        network, data.vocabulary, counts, openings, base.fingerprints + prints, list(base.runs)
+        return Model(network, data.vocabulary, data.counts.clone(), data.openings, [fingerprint])
+    is_new_corpus = not any(np.array_equal(bits, fingerprint) for bits in base.fingerprints)
+    _inherit(network, base.network, is_new_corpus)
+    counts = F.pad(base.counts, (0, data.vocabulary.size - len(base.counts)))
+    openings = "".join(dict.fromkeys(data.openings + base.openings))
+    model = Model(
+        network,
+        data.vocabulary,
+        counts,
+        openings[: max(len(data.openings), len(base.openings))],
+        list(base.fingerprints),
+        list(base.runs),
+        style=base.style,
     )
+    if is_new_corpus:
+        model.counts = counts + data.counts
+        model.fingerprints.append(fingerprint)
+        model.style = learn_style([*data.poems, *data.held_out], base, data.vocabulary)
+    return model

@@ -18,7 +18,7 @@ from poetry_core.training.learners import _Adam
 from poetry_core.training.loop import Training
 from poetry_core.training.recipe import Recipe
 from poetry_core.training.resuming import recipe_to_resume
-from poetry_core.training.softmax import Sampler, backpropagate
+from poetry_core.training.softmax import CrossEntropy, Sampler
 from scripts.splits import is_test, split_off_test
 
 
@@ -27,9 +27,9 @@ def test_the_hand_written_gradient_is_cross_entropys():
     counted = torch.arange(15).view(3, 5) % 4 > 0
     loss = F.cross_entropy(logits[counted], targets[counted])
     (expected,) = torch.autograd.grad(loss, logits)
-    torch.testing.assert_close(
-        -backpropagate(logits, targets, counted / counted.sum())[counted].mean(), loss
-    )
+    ours = CrossEntropy.apply(logits, targets, counted / counted.sum())
+    ours.backward()
+    torch.testing.assert_close(ours, loss)
     torch.testing.assert_close(logits.grad, expected)
 
 
@@ -179,7 +179,7 @@ def test_only_like_runs_are_ranked_together(trained, starter):
 
 
 def test_training_runs_without_the_apps_libraries():
-    code = "import sys, poetry_core as p; p.train(p.read('starter'), steps=2); p.load(); print({'gradio', 'jieba', 'gensim', 'plotly', 'torch._dynamo'} & set(sys.modules))"
+    code = "import sys, poetry_core as p; p.train(p.read('starter'), steps=2); p.load(); print({'gradio', 'jieba', 'gensim', 'plotly', 'torch._dynamo', 'sympy'} & set(sys.modules))"
     assert (
         subprocess.run(
             [sys.executable, "-c", code], capture_output=True, text=True, check=True
