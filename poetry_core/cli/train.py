@@ -1,24 +1,25 @@
 """The commands that train models and compare them."""
 
-import os
 import signal
 import threading
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import poetry_core
 from poetry_core import outputs
+from poetry_core.api import using_threads
 from poetry_core.cli.arguments import Commands, command
 from poetry_core.cli.output import given, progress_bar, show, tell, tell_report
-from poetry_core.corpus import report
 from poetry_core.corpus.gather import gather
+from poetry_core.corpus.report import advice
 from poetry_core.models.config import AIDS, ARCHITECTURES
 from poetry_core.poem.record import Poem
 from poetry_core.text import InputError, Text, require_range
-from poetry_core.training.recipe import DEFAULT_SECONDS, PRESETS, RACERS, Recipe, require_enough
-from poetry_core.workspace.workspace import open_model
+from poetry_core.training.experiment import SETTINGS, variations
+from poetry_core.training.recipe import DEFAULT_SECONDS, PRESETS, Recipe, require_enough
 
 if TYPE_CHECKING:
     from poetry_core.modelfile.model import Model
@@ -32,9 +33,24 @@ def _poems(options: Namespace) -> list[Poem]:
         )
     require_enough(len(corpus.poems))
     tell_report(corpus)
-    for advice in report.advice(corpus) if not getattr(options, "base", None) else ():
-        tell(advice)
+    for remark in () if options.base else advice(corpus):
+        tell(remark)
     return corpus.poems
+
+
+@contextmanager
+def _stopped_by_ctrl_c() -> Iterator[threading.Event]:
+    stopped = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait
+        stopped.set()
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield stopped
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _run(
@@ -45,24 +61,20 @@ def _run(
     base: "Model | None" = None,
     resume: bool = False,
 ) -> "Training":
-    import torch
-
     from poetry_core.training.checkpoints import last_checkpoint
+    from poetry_core.training.devices import best_device
     from poetry_core.training.loop import Training
 
-    if options.threads is not None:
-        torch.set_num_threads(min(options.threads, os.cpu_count() or 1))
-    stopped = threading.Event()
-
-    def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait
-        stopped.set()
-
-    before = signal.signal(signal.SIGINT, interrupt)
-    try:
-        corpus = " ".join(Path(source).name for source in options.corpus)
+    with using_threads(options.threads), _stopped_by_ctrl_c() as stopped:
         training = Training(
-            poems, recipe, base=base, resume=resume, out=out, corpus=corpus, stopped=stopped
+            poems,
+            recipe,
+            base=base,
+            resume=resume,
+            out=out,
+            corpus=" ".join(Path(source).name for source in options.corpus),
+            device=best_device(options.device, must_repeat=recipe.is_counted),
+            stopped=stopped,
         )
         run = training.run
         tell(f"{training.plan.config.arch}, {run.parameters:,} parameters")
@@ -70,12 +82,10 @@ def _run(
             for point in training:
                 status = f"{point.seconds:.0f} s, loss {point.loss or 0:.2f}, held-out perplexity {run.perplexity:.1f}"
                 progress(point.progress, Text(status, status))
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if run.ending == "diverged":
-        raise InputError(str(run.verdict), "")
-    if run.verdict:
+    if run.verdict and run.ending != "diverged":
         tell(run.verdict)
+    if run.held_out_read:
+        tell(f"The model had read {run.held_out_read} of the held-out poems before this run.")
     if run.ending == "stopped":
         tell(f"Stopped. Add --resume to go on from {last_checkpoint(out)}.")
         raise KeyboardInterrupt
@@ -88,81 +98,107 @@ def _recipe(options: Namespace) -> Recipe:
     return Recipe(**given(options, Recipe))
 
 
-def _interrupted(options: Namespace) -> "tuple[Model, Recipe]":
-    """The checkpoint to resume, and its recipe. A flag may repeat that recipe but not change it."""
-    from poetry_core.training.checkpoints import last_checkpoint
-    from poetry_core.training.resuming import recipe_to_resume
+def _tell_style(base: "Model", tuned: "Model") -> None:
+    from poetry_core.writing.writer import before_and_after
 
-    model = open_model(last_checkpoint(options.out))
-    recipe = recipe_to_resume(model.runs)
-    for name, value in given(options, Recipe).items():
-        if value != getattr(recipe, name):
-            flag = "--" + name.replace("_", "-")
-            raise InputError(f"--resume keeps the run's own settings, and {flag} differs.", "")
-    if options.base and len(model.runs) < 2:
-        raise InputError("--resume keeps the run's own settings, and it had no --from.", "")
-    return model, recipe
+    if tuned.style and tuned.style is not base.style:
+        before, after = before_and_after(base, tuned)
+        tell("Your words: " + " ".join(tuned.style.words[:20]))
+        tell(f"Before: {before}")
+        tell(f"After, with the same seed: {after}")
 
 
 def train(options: Namespace) -> None:
-    recipe, out = _recipe(options), options.out
+    recipe, out, base = _recipe(options), options.out, None
     outputs.claim(out, outputs.MODEL)
-    base = None
     if options.resume:
-        base, recipe = _interrupted(options)
+        from poetry_core.training.resuming import interrupted
+
+        base, recipe = interrupted(out, given(options, Recipe))
+        if options.base and len(base.runs) < 2:
+            raise InputError("A resumed run keeps its own settings, and it had no --from.", "")
     elif options.base:
-        base = open_model(options.base)
+        base = poetry_core.load(options.base)
     training = _run(options, _poems(options), recipe, out, base, options.resume)
-    run = training.run
+    run, seconds = training.run, training.seconds
+    if run.ending == "diverged":
+        raise InputError(str(run.verdict), "")
+    if base and not options.json:
+        _tell_style(base, training.model)
     record = {
         "out": str(out),
         "perplexity": run.perplexity,
         "steps": run.points[-1].step,
-        "seconds": round(training.seconds, 2),
+        "seconds": round(seconds, 2),
         "ending": run.ending,
     }
-    show(
-        options,
-        record,
-        f"Saved {out}: held-out perplexity {run.perplexity:.1f} after {training.seconds:.1f} s.",
-    )
+    summary = f"Saved {out}: held-out perplexity {run.perplexity:.1f} after {seconds:.1f} s."
+    show(options, record, summary)
+
+
+def _go_on_racing(options: Namespace, poems: Sequence[Poem], recipe: Recipe, out: Path) -> None:
+    """Finish a racer's run, unless it has finished."""
+    from poetry_core.modelfile.file import read_header
+    from poetry_core.training.checkpoints import last_checkpoint
+    from poetry_core.training.resuming import interrupted
+
+    runs = read_header(last_checkpoint(out)).runs
+    if runs and runs[-1].is_unfinished:
+        saved, recipe = interrupted(out, given(options, Recipe) | {"seed": recipe.seed})
+        _run(options, poems, recipe, out, saved, resume=True)
 
 
 def race(options: Namespace) -> None:
-    recipe, outs = _recipe(options), {arch: options.out / f"{arch}.safetensors" for arch in RACERS}
+    from poetry_core.training.checkpoints import last_checkpoint
+
+    setting, *values = options.vary or ["arch"]
+    if getattr(options, setting.replace("-", "_"), None) and setting.replace("-", "_") in SETTINGS:
+        raise InputError(f"--{setting} cannot be given, as the race varies it.", "")
+    runs = variations(_recipe(options), setting, values, options.seeds)
+    outs = {name: options.out / f"{name}.safetensors" for name in runs}
     for out in outs.values():
         outputs.claim(out, outputs.MODEL)
+    base = poetry_core.load(options.base) if options.base else None
     poems = _poems(options)
-    for arch, out in outs.items():
-        _run(options, poems, replace(recipe, arch=arch), out)
-    compare(Namespace(json=options.json, models=list(map(str, outs.values()))))
+    for name, recipe in runs.items():
+        if options.resume and outputs.is_taken(last_checkpoint(outs[name])):
+            _go_on_racing(options, poems, recipe, outs[name])
+        else:
+            _run(options, poems, recipe, outs[name], base)
+    _show_standings(options, [str(last_checkpoint(out)) for out in outs.values()])
 
 
-def compare(options: Namespace) -> None:
-    from poetry_core.modelfile.history import standings
+def _show_standings(options: Namespace, models: list[str]) -> None:
+    from poetry_core.modelfile.standings import describe, spreads
 
-    runs = {name: model.runs[-1] for name in options.models if (model := open_model(name)).runs}
-    groups = standings(runs)
-    if len(groups) > 1:
+    rows = poetry_core.compare(models)
+    if len({row.yardstick for row in rows}) > 1:
         tell(
             "Only runs with the same yardstick (held-out poems and vocabulary) are ranked together."
         )
-    for group in groups:
-        for rank, (name, run) in enumerate(group, 1):
-            arch, seconds = run.recipe.get("arch"), run.points[-1].seconds if run.points else 0
-            record = {
-                "model": name,
-                "yardstick": run.yardstick,
-                "rank": rank,
-                "arch": arch,
-                "seconds": seconds,
-                "perplexity": run.perplexity,
-            }
-            show(
-                options,
-                record,
-                f"{run.yardstick}  {rank}. {run.perplexity:7.1f}  {seconds:6.0f} s  {arch}  {name}",
-            )
+    for row in rows:
+        result = f"{row.rank}. {row.perplexity:7.1f} on {row.judged_on} poems"
+        cost = f"{row.seconds:4.0f} s  {row.parameters:>10,} parameters  {row.speed:>7,}/s"
+        settings = f"{row.arch}, {describe(row.settings)}, seed {row.seed}"
+        text = f"{row.yardstick}  {result}  {cost}  {row.model}\n    {settings}"
+        show(options, row._asdict(), text)
+    for spread in spreads(rows):
+        names = ", ".join(Path(name).stem for name in spread.models)
+        tell(f"Mean {spread.mean:.1f}, from {spread.lowest:.1f} to {spread.highest:.1f}: {names}")
+
+
+def compare(options: Namespace) -> None:
+    _show_standings(options, options.models)
+
+
+def report(options: Namespace) -> None:
+    from poetry_core.lab.report import csv_beside
+
+    names = [Path(name).stem for name in options.models]
+    names = names if len(set(names)) == len(names) else options.models
+    poetry_core.report(dict(zip(names, options.models, strict=True)), options.out, options.language)
+    record = {"out": str(options.out), "csv": str(csv_beside(options.out))}
+    show(options, record, f"Saved {record['out']} and {record['csv']}.")
 
 
 def _train_flags(parser: ArgumentParser) -> None:
@@ -179,10 +215,15 @@ def _train_flags(parser: ArgumentParser) -> None:
     budget("--epochs", type=float, metavar="N")
     add("--threads", type=int, metavar="N")
     add("--seed", type=int, metavar="N", help=f"default: {Recipe.seed}")
+    add("--device", default="auto", help="cpu, cuda or mps (default: whichever proves faster)")
+    add("--arch", choices=ARCHITECTURES, help="default: lstm, or rnn for the textbook preset")
+    add("--preset", choices=PRESETS, help="textbook is the classic tutorial recipe")
+    add("--from", dest="base", metavar="MODEL", help="fine-tune it; `tuiqiao` is the shipped one")
+    add("--resume", action="store_true", help="go on with the interrupted run in --out")
     add = parser.add_argument_group(
         "advanced (chosen from the corpus and the budget unless given)"
     ).add_argument
-    for size in ("embedding", "hidden", "layers", "batch"):
+    for size in ("embedding", "hidden", "layers", "batch", "window"):
         add(f"--{size}", type=int, metavar="N")
     for rate in ("dropout", "learning-rate", "clip"):
         add(f"--{rate}", type=float, metavar="X")
@@ -199,31 +240,24 @@ def add_commands(top: Commands) -> None:
     _train_flags(training)
     add = training.add_argument
     add("--out", type=Path, required=True, metavar="FILE")
-    add("--arch", choices=ARCHITECTURES, help="default: lstm, or rnn for the textbook preset")
-    add("--preset", choices=PRESETS, help="textbook is the classic tutorial recipe")
-    add("--window", type=int, metavar="N", help="for the textbook preset")
-    add(
-        "--guided",
-        action="store_true",
-        help="also learn to take hints: rhyme, characters ahead, topic",
-    )
-    add(
-        "--from",
-        dest="base",
-        metavar="MODEL",
-        help="fine-tune this model; `tuiqiao` is the shipped one",
-    )
-    add("--resume", action="store_true", help="go on with the interrupted run in --out")
+    add("--guided", action="store_true", help="also learn to take hints: rhyme, characters, topic")
 
-    racing = command(
-        top,
-        "race",
-        race,
-        "train an RNN, a GRU, an LSTM and a Transformer on equal budgets",
-        reads=True,
-    )
+    summary = "compare architectures, or the values of any one setting, on equal budgets"
+    racing = command(top, "race", race, summary, reads=True)
     _train_flags(racing)
-    racing.add_argument("--out", type=Path, required=True, metavar="FOLDER")
-    command(top, "compare", compare, "tabulate the runs of saved models").add_argument(
-        "models", nargs="+"
+    add = racing.add_argument
+    add("--out", type=Path, required=True, metavar="FOLDER")
+    add(
+        "--vary",
+        nargs="+",
+        metavar=("SETTING", "VALUE"),
+        help=f"one of {', '.join(SETTINGS)}, then its values (default: arch rnn gru lstm transformer)",
     )
+    add("--seeds", type=int, default=1, metavar="N", help="runs of each value (default: 1)")
+
+    add = command(top, "compare", compare, "tabulate the runs of saved models").add_argument
+    add("models", nargs="+")
+    add = command(top, "report", report, "write an HTML report, with CSV beside it").add_argument
+    add("models", nargs="+")
+    add("--out", type=Path, required=True, metavar="FILE")
+    add("--language", choices=Text._fields, default="en")

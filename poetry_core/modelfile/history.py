@@ -2,9 +2,15 @@
 
 import math
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any
 
 from poetry_core.text import Text
+
+_SETTINGS = (
+    "preset embedding hidden layers without random_start dropout learning_rate batch window clip"
+    " seconds steps epochs"
+).split()
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,14 @@ class Run:
     )  # the settings really used (training/plan.py)
     parameters: int = 0
     held_out_read: int = 0  # held-out poems that the model had read before this run
+    test_poems: int = 0  # a larger set, scored once after the run, if the recipe asked for it
+    test_loss: float | None = None
     ending: str = ""  # "finished", "stopped", "overfitted" or "diverged"; empty while it runs
+
+    def __repr__(self) -> str:
+        return (
+            f"<Run on {self.poems:,} poems, {len(self.points)} points, {self.ending or 'running'}>"
+        )
 
     @property
     def is_unfinished(self) -> bool:
@@ -50,8 +63,8 @@ class Run:
 
     @property
     def kept(self) -> Point | None:
-        """The point whose weights the model has. The textbook recipe keeps its last."""
-        if self.recipe.get("preset") == "textbook":
+        """The point whose weights the model has: the best or, for some plans, the last."""
+        if self.recipe.get("preset") == "textbook" or self.plan.get("keeps_last"):
             return next((p for p in reversed(self.points) if p.held_out is not None), None)
         return self.best
 
@@ -60,6 +73,27 @@ class Run:
         return (
             math.exp(min(self.kept.held_out, 50)) if self.kept and self.kept.held_out else math.nan
         )
+
+    @property
+    def final_perplexity(self) -> float:
+        """On the test poems if the run has them, else on the held-out ones."""
+        return self.perplexity if self.test_loss is None else math.exp(min(self.test_loss, 50))
+
+    @property
+    def speed(self) -> int:
+        """Characters a second, while it was taking steps."""
+        return round(median([point.speed for point in self.points if point.speed] or [0]))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those really used, where the file records them, less any that did not apply."""
+        config = self.plan.get("config")
+        used = self.recipe | self.plan | (config if isinstance(config, dict) else {})
+        used["without"] = list(used.get("without") or ())
+        if used.get("preset") != "textbook":
+            used.pop("window", None)
+        names = _SETTINGS if used.get("arch") != "ngram" else ()
+        return {name: used[name] for name in names if used.get(name)}
 
     @property
     def verdict(self) -> Text | None:
@@ -78,6 +112,8 @@ class Run:
                 "It is reciting: it knows its training poems by heart and is lost on any other. Write with the rules off to see the copied lines marked.",
                 "它在背诗：训练用的诗已背得烂熟，遇到别的诗却一筹莫展。关掉格律再写，可以看到照抄的句子被标出。",
             )
+        if self.plan.get("keeps_last"):
+            return None  # its few held-out poems say nothing
         if self.ending == "overfitted" or looks[-1].held_out > best.held_out + 0.05:
             kept = self.kept is best
             return Text(
@@ -93,6 +129,6 @@ def standings(runs: dict[str, Run]) -> list[list[tuple[str, Run]]]:
     """Named runs, best first, in groups that can be compared. A perplexity means nothing beside one
     from other held-out poems or another vocabulary."""
     groups: dict[str, list[tuple[str, Run]]] = {}
-    for name, run in sorted(runs.items(), key=lambda item: item[1].perplexity):
+    for name, run in sorted(runs.items(), key=lambda item: item[1].final_perplexity):
         groups.setdefault(run.yardstick, []).append((name, run))
     return list(groups.values())

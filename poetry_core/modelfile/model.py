@@ -55,6 +55,11 @@ class Model:
     frame_steps: list[int] = field(default_factory=list)
     style: Style | None = None
 
+    def __repr__(self) -> str:
+        config, characters = self.config, len(self.vocabulary.characters)
+        result = f", held-out perplexity {self.runs[-1].perplexity:.1f}" if self.runs else ""
+        return f"<Model {config.arch}, {characters:,} characters{result}>"
+
     @property
     def config(self) -> NetworkConfig:
         return self.network.config

@@ -47,6 +47,9 @@ class Vocabulary:
         """The number of ids, the blank included."""
         return len(self.characters) + 1
 
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {len(self.characters):,} characters: {self.characters[:8]}…>"
+
     def __contains__(self, character: str) -> bool:
         return len(character) == 1 and self.id(character) != BLANK
 

@@ -88,5 +88,9 @@ class Poem(NamedTuple):
         the same side in every corpus, order and process."""
         return zlib.crc32(self.lines[0].encode())
 
+    def __repr__(self) -> str:
+        heading = " ".join(filter(None, (self.title, self.author)))
+        return f"<Poem {heading}: {self}>" if heading else f"<Poem {self}>"
+
     def __str__(self) -> str:
         return punctuate(self.shown, self.stops)

@@ -32,7 +32,7 @@ class Budget:
     def progress(self) -> float:
         """From 0 to 1, by whichever limit is nearest. Time is kept back for the last look and save."""
         plan = self._plan
-        usable = plan.seconds - self._set_up - 1.5 * self.look_seconds - _SAVE_SECONDS
+        usable = plan.seconds - self._set_up - 1.2 * self.look_seconds - _SAVE_SECONDS
         by_time = (self.seconds - self._set_up) / max(usable, 1e-9)
         by_epochs = self.epochs / plan.epochs + 1e-9  # a sum of shares may fall just short of 1
         return min(max(by_time, self.steps / plan.steps, by_epochs), 1.0)

@@ -15,9 +15,10 @@ from poetry_core.models.config import LONGEST
 from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary, frequencies_of
 from poetry_core.poem.record import Poem
-from poetry_core.training.recipe import require_enough
+from poetry_core.training.recipe import FEWEST_POEMS, require_enough
 
 _HELD_OUT_CHARACTERS = 3000  # enough to steer by, and quick to score
+_TEST_CHARACTERS = 40_000
 _OPENINGS = 100
 
 
@@ -35,6 +36,19 @@ def hold_out(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:
             characters += len(poems[index].text)
     training = [poem for index, poem in enumerate(poems) if index not in chosen]
     return training, [poems[index] for index in sorted(chosen, key=lots.__getitem__)]
+
+
+def set_aside(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:
+    """The poems to run on and to test on: a fifth of them, or as many as rank two runs 1% apart."""
+    by_lot = sorted(range(len(poems)), key=lambda index: -poems[index].lot)
+    spare = min(len(poems) // 5, len(poems) - FEWEST_POEMS)
+    chosen, characters = set(), 0
+    for index in by_lot[: max(spare, 0)]:
+        if characters < _TEST_CHARACTERS:
+            chosen.add(index)
+            characters += len(poems[index].text)
+    rest = [poem for index, poem in enumerate(poems) if index not in chosen]
+    return rest, [poems[index] for index in by_lot[: len(chosen)]]
 
 
 class Data:

@@ -1,16 +1,120 @@
-"""Where a run computes."""
+"""Where a run computes, and in what precision. Nothing is assumed to be faster: it is tried."""
 
+import math
+import time
+from collections.abc import Callable
+from functools import cache
+from statistics import median
+
+import psutil  # type: ignore[import-untyped]
 import torch
+from torch import nn
 
-_ACCELERATOR_POWER = {"cuda": 16.0, "mps": 4.0}  # in processor cores; estimates, not measured
+from poetry_core.models.build import count_parameters
+from poetry_core.text import InputError
+from poetry_core.training.plan import Plan
+
+CPU = torch.device("cpu")
+MOST_PARAMETERS = 200_000_000
+_MOST_POWER = 16.0  # in cores; beyond this a step's Python outweighs its arithmetic
+_TRIAL_LENGTHS = (20, 28, 40, 56, 23, 31, 47, 62)  # shapes keep changing, as they do in a real run
+_TRIAL_STEPS = 6  # in each precision
 
 
-def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+def _trial_seconds(device: torch.device) -> float:
+    """A few steps of a network of the default size. The first, which wakes the device, is free."""
+    with torch.random.fork_rng([]):
+        core, output = (
+            nn.LSTM(96, 128, batch_first=True).to(device),
+            nn.Linear(128, 1200).to(device),
+        )
+    seconds = []
+    for length in _TRIAL_LENGTHS:
+        began = time.perf_counter()
+        hidden, _ = core(torch.ones(1000 // length, length, 96, device=device))
+        loss = output(hidden).logsumexp(2).mean()
+        loss.backward()
+        if not math.isfinite(loss.item()):
+            raise RuntimeError("it gave a wrong answer")
+        seconds.append(time.perf_counter() - began)
+    return sum(seconds[1:])
+
+
+@cache
+def _speed_up(device: torch.device) -> float:
+    """How many times faster than the processor; 0 if it does not work."""
+    try:
+        return _trial_seconds(CPU) / _trial_seconds(device)
+    except (RuntimeError, AssertionError, ImportError):  # no driver, or no kernels for an old card
+        return 0.0
+
+
+def _accelerator() -> torch.device | None:
+    return torch.accelerator.current_accelerator(check_available=True)
+
+
+def best_device(name: str = "auto", must_repeat: bool = False) -> torch.device:
+    """The device asked for, or else an accelerator that proves faster. A seed repeats a run exactly
+    only on the processor, so that is where a run that `must_repeat` goes unless told otherwise."""
+    if name == "auto":
+        found = None if must_repeat else _accelerator()
+        return found if found and _speed_up(found) > 1.2 else CPU
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise InputError(
+            "The device must be auto, cpu, cuda, cuda:N or mps.", "没有这种设备。"
+        ) from None
+    if device != CPU and not _speed_up(device):
+        raise InputError(
+            f"The device {name} is missing, or this build of torch cannot use it. Try cpu.",
+            f"找不到设备 {name}，或当前的 torch 无法使用它，请改用 cpu。",
+        )
+    return device
 
 
 def power_of(device: torch.device, threads: int) -> float:
     """The machine's speed, in processor cores."""
-    return _ACCELERATOR_POWER.get(device.type, threads**0.6)
+    cores: float = threads**0.6
+    return cores if device == CPU else min(cores * _speed_up(device), _MOST_POWER)
+
+
+def require_room(plan: Plan, size: int) -> None:
+    """Refuse a network that this machine cannot train, before it is built. `size` is the vocabulary's."""
+    config, parameters = plan.config, count_parameters(plan.config, size)
+    # Each weight has a gradient, two moments and a best copy. A character has logits and gates.
+    a_character = 3 * size + 20 * config.hidden * config.layers
+    needed = 4 * (5 * parameters + plan.batch * plan.window * a_character)
+    free = psutil.virtual_memory().available
+    if parameters > MOST_PARAMETERS or needed > free:
+        raise InputError(
+            f"That network has {parameters:,} parameters and needs about {needed / 1e9:.1f} GB to train. The limits here are {MOST_PARAMETERS:,} and {free / 1e9:.1f} GB. Choose a smaller width, batch or number of layers.",
+            f"这个网络有 {parameters:,} 个参数，训练约需 {needed / 1e9:.1f} GB 内存；这里的上限是 {MOST_PARAMETERS:,} 个和 {free / 1e9:.1f} GB。请减小宽度、批大小或层数。",
+        )
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    return device == CPU and any(
+        abilities.get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16")
+    )
+
+
+class Precision:
+    """A run's first steps take turns in full and in half precision, and the quicker one goes on."""
+
+    def __init__(self, may_halve: bool, clock: Callable[[], float] = time.perf_counter) -> None:
+        self.half, self._clock, self._last = False, clock, clock()
+        self._costs: dict[bool, list[float]] | None = {False: [], True: []} if may_halve else None
+
+    def step_taken(self, characters: int) -> None:
+        if self._costs is None:
+            return
+        self._last, began = self._clock(), self._last
+        self._costs[self.half].append((self._last - began) / characters)
+        self.half = not self.half
+        if len(self._costs[True]) == _TRIAL_STEPS:
+            self.half = median(self._costs[True]) < 0.95 * median(self._costs[False])
+            self._costs = None

@@ -16,6 +16,7 @@ from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.training.budget import Budget
 from poetry_core.training.data import Data, batches
+from poetry_core.training.devices import Precision
 from poetry_core.training.hints import add_hints, draw_prompt
 from poetry_core.training.plan import Plan
 from poetry_core.training.softmax import Sampler, sampled_loss
@@ -81,7 +82,12 @@ def _rate(plan: Plan, taken: int, progress: float) -> float:
 
 
 def _fast_steps(
-    model: Model, data: Data, plan: Plan, random: np.random.Generator, budget: Budget
+    model: Model,
+    data: Data,
+    plan: Plan,
+    random: np.random.Generator,
+    budget: Budget,
+    precision: Precision,
 ) -> Iterator[Step]:
     network, betas = model.network, (plan.momentum, 0.98)
     assert isinstance(network, Network)
@@ -103,7 +109,7 @@ def _fast_steps(
                 prompts = [draw_prompt(poem, model.config, random) for poem in group]
                 batch, given_away = add_hints(batch, prompts, model, random)
                 counted &= ~given_away
-            loss = sampled_loss(network, batch, counted, sampler)
+            loss = sampled_loss(network, batch, counted, sampler, precision.half)
             norm = _clip(model, plan.clip)
             taken += 1
             rate = _rate(plan, taken, budget.progress)
@@ -111,6 +117,7 @@ def _fast_steps(
             matrices.step(rate)
             others.step(rate)
             characters = sum(len(poem.text) for poem in group)
+            precision.step_taken(characters)
             yield Step(loss, norm, characters, characters / len(data.tokens))
 
 
@@ -140,9 +147,14 @@ def _textbook_steps(
 
 
 def steps_of(
-    model: Model, data: Data, plan: Plan, random: np.random.Generator, budget: Budget
+    model: Model,
+    data: Data,
+    plan: Plan,
+    random: np.random.Generator,
+    budget: Budget,
+    precision: Precision,
 ) -> Iterator[Step]:
     """Endless steps; each one is taken when it is asked for."""
     if plan.config.plain:
         return _textbook_steps(model, data, plan, random)
-    return _fast_steps(model, data, plan, random, budget)
+    return _fast_steps(model, data, plan, random, budget, precision)

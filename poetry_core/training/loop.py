@@ -21,8 +21,14 @@ from poetry_core.text import InputError
 from poetry_core.training import evaluation, film
 from poetry_core.training.budget import Budget
 from poetry_core.training.checkpoints import Checkpoints
-from poetry_core.training.data import Data
-from poetry_core.training.devices import best_device, power_of
+from poetry_core.training.data import Data, set_aside
+from poetry_core.training.devices import (
+    Precision,
+    best_device,
+    has_bfloat16,
+    power_of,
+    require_room,
+)
 from poetry_core.training.learners import Step, steps_of
 from poetry_core.training.plan import Plan, make_plan
 from poetry_core.training.randomness import Randomness
@@ -72,12 +78,19 @@ class Training:
     ) -> None:
         began = clock()
         self.checkpoints = Checkpoints(out, resume) if out else None
-        self._stopped, self._device = stopped or threading.Event(), device or best_device()
+        self._stopped, self._device = (
+            stopped or threading.Event(),
+            device or best_device(must_repeat=recipe.is_counted),
+        )
         self._kept: dict[str, Tensor] | None = None  # the weights that the run will end with
         if base and not resume:
             recipe = _fitted_to(recipe, base)
+        poems, self._test = set_aside(poems) if recipe.tested else (poems, [])
         self._data = data = Data(poems, base.vocabulary if base else None, held_out)
         self.plan = self._make_plan(recipe, base, resume)
+        require_room(self.plan, data.vocabulary.size)
+        # Which precision is quicker depends on the machine, so a run that must repeat has no choice.
+        self._may_halve = has_bfloat16(self._device) and not recipe.is_counted
         self._random = Randomness(recipe.seed, len(base.runs[-1].points) if base and resume else 0)
         with self._random.in_use(self._device):
             self.model = starting_model(data, self.plan.config, base, recipe.random_start)
@@ -88,6 +101,7 @@ class Training:
             held_out_poems=len(data.held_out),
             yardstick=data.yardstick,
             corpus=corpus,
+            test_poems=len(self._test),
             plan=self.plan.as_dict(),
             parameters=sum(weights.numel() for weights in self.model.network.parameters()),
         )
@@ -174,7 +188,14 @@ class Training:
         if run.ending:
             return
         network.to(self._device)
-        learning = steps_of(self.model, self._data, self.plan, self._random.numpy, budget)
+        learning = steps_of(
+            self.model,
+            self._data,
+            self.plan,
+            self._random.numpy,
+            budget,
+            Precision(self._may_halve),
+        )
         while not run.ending:
             steps, since = [], budget.seconds
             network.train()
@@ -202,6 +223,8 @@ class Training:
             if self._kept:
                 self.model.network.load_state_dict(self._kept)
             self.model.network.cpu().eval()
+            if self._test and self.run.ending != "stopped":
+                self.run.test_loss = round(self.model.loss([poem.lines for poem in self._test]), 4)
             if self.checkpoints:
                 self.checkpoints.close(self.model)
 

@@ -10,6 +10,7 @@ from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe
 
 TEXTBOOK_WINDOW = 24
 _CORE_SPEED = 16_000  # characters a second that one core teaches a network 200 wide
+_FEW_CHARACTERS = 8000
 _STEP_CHARACTERS = 512  # what a step is assumed to hold, before the batch is chosen
 
 
@@ -27,6 +28,7 @@ class Plan:
     weight_decay: float = 0.0
     momentum: float = 0.9
     patient: bool = True  # go on even when the held-out loss has turned upward
+    keeps_last: bool = False  # end with the last weights, not those best on the held-out poems
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON, which has no infinity."""
@@ -128,6 +130,8 @@ def make_plan(
         dropout, most_epochs = _dropout(passes, characters), 6.0 if characters < 30_000 else 12.0
     if not recipe.is_counted:
         limits["epochs"] = most_epochs
+    # A handful of held-out poems cannot choose among a fine-tune's weights: the first often win.
+    is_few = base is not None and characters < _FEW_CHARACTERS
     batch = _rounded(480 * useful**0.18, 256, 4096)
     return Plan(
         replace(config, dropout=_given(recipe.dropout, dropout)),
@@ -137,6 +141,7 @@ def make_plan(
         sampled=batch // 5,
         weight_decay=0.05,
         momentum=0.7 if useful < 30 else 0.85,
-        patient=recipe.is_counted,
+        patient=recipe.is_counted or is_few,
+        keeps_last=is_few,
         **limits,
     )

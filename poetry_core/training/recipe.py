@@ -35,6 +35,7 @@ class Recipe:
     random_start: bool = False  # start the embeddings from noise, not from neighbour counts
     guided: bool = False
     manners: tuple[str, ...] = ()
+    tested: bool = False  # set a fifth of the poems aside, to score the finished model on
     seed: int = 0
 
     def __post_init__(self) -> None:

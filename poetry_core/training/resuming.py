@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from poetry_core.modelfile.file import load_model
 from poetry_core.modelfile.history import Run
+from poetry_core.modelfile.model import Model
 from poetry_core.models.config import NetworkConfig
 from poetry_core.text import InputError
+from poetry_core.training.checkpoints import last_checkpoint
 from poetry_core.training.plan import Plan, make_plan
 from poetry_core.training.recipe import Recipe
 
@@ -26,6 +31,20 @@ def recipe_to_resume(runs: Sequence[Run]) -> Recipe:
         return TypeAdapter(Recipe).validate_python(runs[-1].recipe)
     except ValidationError:
         raise _damaged() from None
+
+
+def interrupted(out: Path, given: dict[str, Any]) -> tuple[Model, Recipe]:
+    """The checkpoint of the run that was writing `out`, and its recipe. The settings `given` may
+    repeat that recipe but not change it."""
+    model = load_model(last_checkpoint(out))
+    recipe = recipe_to_resume(model.runs)
+    for name, value in given.items():
+        if value != getattr(recipe, name):
+            raise InputError(
+                f"A resumed run keeps its own settings, and “{name}” differs from them.",
+                f"续训沿用原来的设置，不能改变“{name}”。",
+            )
+    return model, recipe
 
 
 def plan_to_resume(runs: Sequence[Run], config: NetworkConfig) -> Plan:

@@ -81,6 +81,6 @@ def sampled_loss(
     weights = (counted / counted.sum().clamp(min=1)).to(device)
     with torch.autocast(device.type, torch.bfloat16, enabled=half):
         logits = network(batch, shortlist.narrow(network.characters()))
-    loss = CrossEntropy.apply(logits, batch.tokens, weights)
+    loss = CrossEntropy.apply(logits, batch.tokens, weights)  # type: ignore[no-untyped-call]
     loss.backward()
     return float(loss.detach() + (shortlist.correction[batch.tokens] * weights).sum())

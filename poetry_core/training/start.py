@@ -130,12 +130,11 @@ def _inherit(network: LanguageModel, base: LanguageModel, is_new_corpus: bool) -
         if len(value) > known and value.is_floating_point():
             rarest = old[name][-max(known // 10, 1) :].mean(0)
             value[known:] = rarest + (0.1 * value[known:] if value.ndim > 1 else 0)
-    if isinstance(network, Network) and isinstance(base, Network):
-        if network.followers and base.followers:
-            counted = base.followers.keys, base.followers.counts
-            network.followers.set_counts(
-                *(_merged(network.followers, base.followers) if is_new_corpus else counted)
-            )
+    own, inherited = getattr(network, "followers", None), getattr(base, "followers", None)
+    if own and inherited and is_new_corpus:
+        own.set_counts(*_merged(own, inherited))
+    elif own and inherited:
+        own.set_counts(inherited.keys, inherited.counts)
 
 
 def starting_model(

@@ -43,13 +43,6 @@ class Request:
     traditional: bool = False
 
     def __post_init__(self) -> None:
-        for name in (
-            "words",
-            "include",
-            "avoid",
-        ):  # one word may be given bare, and several as a list
-            words = getattr(self, name)
-            object.__setattr__(self, name, (words,) if isinstance(words, str) else tuple(words))
         if self.rules not in RULES:
             raise InputError(f"The rules must be one of {', '.join(RULES)}.", "没有这种格律选项。")
         if self.acrostic_at not in ("head", "tail"):

@@ -252,3 +252,8 @@ def write(model: Model, request: Request) -> list[Written]:
     rules = compile_request(request)
     _require_possible(model, request, rules, brief)
     return _Writer(model, request).write(request, rules, brief)
+
+
+def before_and_after(base: Model, tuned: Model, seed: int = 1) -> tuple[Written, Written]:
+    """What a fine-tune changed: a poem from each model, with no request and the same seed."""
+    return write(base, Request(seed=seed))[0], write(tuned, Request(seed=seed))[0]

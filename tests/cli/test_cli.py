@@ -90,6 +90,13 @@ def test_racing_and_keeping_models(run, tmp_path):
         "train starter --out {}",
         "train starter --out x --seconds -1",
         "train starter --out x --threads 0",
+        "train starter --out {}.m --resume",
+        "train starter --out {}.m --from tuiqiao --hidden 64",
+        "race starter --out {}.d --arch gru",
+        "race starter --out {}.d --vary colour red",
+        "vectors --out {}",
+        "models --export tuiqiao {}",
+        "report tiny-rnn --out {}",
         "corpus get yuan",
         "serve --port 99999",
     ],
@@ -98,6 +105,7 @@ def test_bad_input_exits_with_2_and_one_line(arguments, tmp_path, capsys):
     (tmp_path / "p").write_text(TOWER, encoding="utf-8")
     assert main([word.format(tmp_path / "p") for word in arguments.split()]) == 2
     out, error = capsys.readouterr()
+    error = error if "--hidden" not in arguments else error.splitlines(True)[-1]  # after the report
     assert (
         not out and error.count("\n") == 1 and (tmp_path / "p").read_text(encoding="utf-8") == TOWER
     )
@@ -135,3 +143,32 @@ def test_ctrl_c_saves_and_exits_cleanly(starter, tmp_path):
         said = process.stderr.read()
     assert process.returncode == 130 and b"Traceback" not in said and b"--resume" in said
     assert poetry_core.load(tmp_path / "m").runs[-1].ending == "stopped"
+
+
+def test_a_closed_pipe_does_not_lose_the_run(tmp_path):
+    command = [*COMMAND, "train", "starter", "--out", tmp_path / "m", "--steps", "20"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        process.stdout.readline()
+        process.stdout.close()
+    assert poetry_core.load(tmp_path / "m").runs[-1].ending == "finished"
+
+
+def test_an_export_replaces_only_its_own_kind(run, tmp_path):
+    vectors, model = tmp_path / "v", tmp_path / "m"
+    run("models", "--export", "tiny-rnn", model)
+    for flags in ([], ["--projector"], []):
+        run("vectors", "--model", "tiny-rnn", "--out", vectors, *flags)
+    before = vectors.read_bytes(), model.read_bytes()
+    assert main(["vectors", "--model", "tiny-rnn", "--out", str(model)]) == 2
+    assert main(["models", "--export", "tiny-rnn", str(vectors)]) == 2
+    assert (vectors.read_bytes(), model.read_bytes()) == before
+
+
+def test_a_comparison_and_its_report(run, tmp_path):
+    flags = "--preset", "textbook", "--arch", "lstm", "--hidden", 16, "--steps", 2
+    rows = run("race", "starter", "--out", tmp_path, "--vary", "layers", 1, 2, "--seeds", 2, *flags)
+    assert sorted((row["arch"], row["settings"]["layers"], row["seed"]) for row in rows) == [
+        ("lstm", layers, seed) for layers in (1, 2) for seed in (0, 1)
+    ]
+    (saved,) = run("report", rows[0]["model"], "--out", tmp_path / "lab.html")
+    assert saved["csv"] == str(tmp_path / "lab.csv") and (tmp_path / "lab.csv").stat().st_size

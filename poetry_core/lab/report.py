@@ -1,0 +1,128 @@
+"""A report to hand in: one HTML file that needs nothing else, and its numbers as CSV beside it."""
+
+import csv
+import io
+import math
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+
+from poetry_core import __version__, outputs
+from poetry_core.lab import chart
+from poetry_core.modelfile.history import Point
+from poetry_core.modelfile.model import Model
+from poetry_core.modelfile.standings import Standing, describe, spreads, table
+from poetry_core.paths import ASSETS
+from poetry_core.prosody.checker import check
+from poetry_core.text import InputError, Text
+from poetry_core.writing.request import Request
+from poetry_core.writing.writer import Written, write
+
+TEMPERATURES = (0.3, 0.7, 1.0, 1.5)
+UNAIDED_POEMS, UNAIDED_TEMPERATURE = 100, 0.7
+_RHYME_RULES = ("出韵", "重韵")
+_FORM = "七绝"
+
+REPORT = outputs.Kind(
+    Text("a report", "实验报告"),
+    outputs.starts_like(rb'<!doctype html>\s*<meta name="generator" content="Tuiqiao'),
+)
+NUMBERS = outputs.Kind(
+    Text("a report's numbers", "实验报告的数据"),
+    outputs.starts_like(rb"\xef\xbb\xbfmodel,yardstick,rank,"),
+)
+
+
+class Unaided(NamedTuple):
+    """Shares of the poems that a model writes with the rules off."""
+
+    regulated: float
+    tones: float
+    rhyme: float
+    copied: float  # of their lines
+
+
+def unaided(model: Model) -> Unaided:
+    request = Request(_FORM, rules="off", temperature=UNAIDED_TEMPERATURE, n=UNAIDED_POEMS, seed=0)
+    poems = write(model, request)
+    faults = [{fault.rule for fault in check(p.poem.lines, form=_FORM).faults} for p in poems]
+    copied = [line for poem in poems for line in poem.copied]
+    return Unaided(
+        regulated=sum(not rules for rules in faults) / len(poems),
+        tones=sum(rules <= set(_RHYME_RULES) for rules in faults) / len(poems),
+        rhyme=sum(rules.isdisjoint(_RHYME_RULES) for rules in faults) / len(poems),
+        copied=sum(copied) / len(copied),
+    )
+
+
+def _samples(model: Model) -> dict[float, Written]:
+    return {
+        heat: write(model, Request(_FORM, rules="off", temperature=heat, seed=1))[0]
+        for heat in TEMPERATURES
+    }
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def _as_csv(models: dict[str, Model], rows: list[Standing], kept: dict[str, Unaided]) -> str:
+    """A row for each point of each run, with the run's own figures repeated on it."""
+    records = []
+    for row in rows:
+        run = models[row.model].runs[-1]
+        about = row._asdict() | {"settings": describe(row.settings), "corpus": run.corpus}
+        about |= {f"unaided_{name}": share for name, share in kept[row.model]._asdict().items()}
+        for point in run.points:
+            records.append(
+                about | {f"point_{name}": value for name, value in asdict(point).items()}
+            )
+    unaided_columns = [f"unaided_{name}" for name in Unaided._fields]
+    point_columns = [f"point_{field.name}" for field in fields(Point)]
+    text = io.StringIO()
+    sheet = csv.DictWriter(text, [*Standing._fields, "corpus", *unaided_columns, *point_columns])
+    sheet.writeheader()
+    sheet.writerows({name: _cell(value) for name, value in record.items()} for record in records)
+    return text.getvalue()
+
+
+def csv_beside(out: Path) -> Path:
+    return out.with_suffix(".csv") if out.suffix.lower() != ".csv" else out.with_suffix(".data.csv")
+
+
+def write_report(models: dict[str, Model], out: Path, language: str = "en") -> None:
+    if language not in Text._fields:
+        raise InputError("The language must be en or zh.", "语言只能是 en 或 zh。")
+    if not models or not all(model.runs for model in models.values()):
+        raise InputError("A report needs models that have been trained.", "请选择训练过的模型。")
+    outputs.claim(out, REPORT)
+    outputs.claim(csv_beside(out), NUMBERS)
+    runs = {name: model.runs[-1] for name, model in models.items()}
+    rows, kept = table(runs), {name: unaided(model) for name, model in models.items()}
+    template = jinja2.Template(
+        (ASSETS / "report.html").read_text(encoding="utf-8"), autoescape=True
+    )
+    page = template.render(
+        say=lambda en, zh: getattr(Text(en, zh), language),
+        language=language,
+        version=__version__,
+        runs=runs,
+        rows=rows,
+        corpora={run.yardstick: run for run in runs.values()},
+        spreads=spreads(rows),
+        chart=chart.loss_chart({row.model: runs[row.model].points for row in rows}),
+        size=(chart.WIDTH, chart.HEIGHT),
+        unaided=kept,
+        unaided_how=(UNAIDED_POEMS, UNAIDED_TEMPERATURE),
+        samples={name: _samples(model) for name, model in models.items()},
+        describe=describe,
+        perplexity=lambda loss: "–" if loss is None else f"{math.exp(min(loss, 50)):.1f}",
+    )
+    with outputs.writing(out, REPORT) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+    with outputs.writing(csv_beside(out), NUMBERS) as scratch:
+        scratch.write_text(_as_csv(models, rows, kept), encoding="utf-8-sig", newline="")
