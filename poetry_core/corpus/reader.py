@@ -88,6 +88,11 @@ class _Reader:
         flaws = {left.reason for left in self.corpus.left_out[before[1] :]}
         if len(self.origins) == before[0] and Flaw.LOST.value not in flaws:
             del self.corpus.left_out[before[1] :]
+            if encoding.startswith(("gb", "big5", "utf-16")):
+                raise InputError(
+                    f"read as {encoding}, it holds no Chinese verse (if it does, it has damaged bytes: save it again as UTF-8)",
+                    f"按 {encoding} 读取，其中没有中文诗句（如果确实有，说明有损坏的字节：请另存为 UTF-8）",
+                )
             raise InputError("it holds no Chinese verse", "其中没有中文诗句")
 
     def _add_entries(self, name: str, entries: Sequence[Entry]) -> None:

@@ -88,12 +88,12 @@ def doubts(corpus: Corpus) -> list[Text]:
     found = [offer for _, offer in alternatives(corpus)]
     if not corpus.sources:
         return found
-    kept, _, left = shares(corpus)
+    kept, in_headings, left = shares(corpus)
     repeats = sum(one.reason == Flaw.DUPLICATE.value for one in corpus.left_out)
-    if left > kept / 3 and repeats < len(corpus.poems) / 4:
+    if (left > kept / 3 or in_headings > kept) and repeats < len(corpus.poems) / 4:
         found.append(Text(
-            f"{left:.0%} of the text was left out. Look at what it was; if it is verse, choose a layout or a field.",
-            f"有 {left:.0%} 的文字没有收入。请看看未收入的内容；如果那是诗，请指定排版或字段。"))  # fmt: skip
+            f"Only {kept:.0%} of the text became poems. Look at what was left out; if it is verse, choose a layout or a field.",
+            f"只有 {kept:.0%} 的文字读成了诗。请看看未收入的内容；如果那是诗，请指定排版或字段。"))  # fmt: skip
     longest = max(len(poem.lines) for poem in corpus.poems)
     couplets = sum(len(poem.lines) <= 2 for poem in corpus.poems)
     if 2 * couplets > len(corpus.poems) > 1 or longest > LONGEST_POEM:

@@ -56,6 +56,10 @@ class Row:
     def is_in_metre(self) -> bool:
         return len(self.lines) > 1 and metre(self.lines) > 4
 
+    @property
+    def has_comma(self) -> bool:
+        return "，" in self.text or "," in self.text
+
     def make_heading(self) -> None:
         self.kind = Kind.HEADING
         self.title, self.author = headings.split_heading(self.text)
@@ -65,7 +69,7 @@ _PLAIN = re.compile(f"[{HAN}]{{3,7}}[，。][{HAN}，。？！；、]*[，。？
 _TRAILING = re.compile(rf"(?<=[{STOPS}])(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{1,12}}+$")
 _RULE = re.compile(r"[-=_*~#+—―─━═·•※☆★◆◇●%.\s]+|<\|?\w+\|?>")
 _MARKUP = re.compile(
-    r"^(?:>\s*|[-*+•]\s+|[◎●◇◆※☆★△▲§]\s*)+|\\$|!\[[^\[\]]*\]\([^()]*\)|^<[^<>]*>|</?\w+ ?/?>$"
+    r"^(?:>\s*|[-*+•]\s+|[◎●◇◆※☆★△▲§]\s*)+|[\\¶]$|!\[[^\[\]]*\]\([^()]*\)|^<[^<>]*>|</?\w+ ?/?>$"
 )
 _EMPHASIS = re.compile(r"\*\*[^，。]+\*\*|#.*|<h\d.*")
 _LABEL = re.compile(
@@ -118,7 +122,7 @@ def _by_evidence(text: str, verse: Verse) -> Row:
     row = Row(Kind.VERSE, text, verse)
     body = "".join(verse.lines)
     if row.is_in_metre and HAS_HAN.search(body):
-        row.kind = Kind.VERSE if row.last_mark or "，" in text or "," in text else Kind.UNSURE
+        row.kind = Kind.VERSE if row.last_mark or row.has_comma else Kind.UNSURE
     elif not body or 2 * min(body.count(LOST), len(_FOREIGN.findall(text))) > len(body):
         row.kind = Kind.ASIDE
     elif not row.last_mark and len(body) <= 30 and "。" not in text:
@@ -204,7 +208,7 @@ def _unlabelled(text: str, marked: bool, numbered: bool) -> Row:
         title, author = headings.split_heading(lead)
     row = _by_evidence(rest, read_verse(rest) if lead else verse)
     row.title, row.author, row.opens = title, author, bool(lead) or numbered
-    if lead and row.kind is Kind.UNSURE:
+    if row.kind is Kind.UNSURE and (lead or (len(text.split()) >= 4 and len(text) > 20)):
         row.kind = Kind.VERSE
     elif not lead and not row.last_mark and row.kind is not Kind.VERSE and HAS_HAN.search(text):
         named = headings.is_bracketed(text) or headings.author_in(text) or re.search("[·•・]", text)

@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
-from poetry_core.corpus.evidence import metre, points, rhyme
+from poetry_core.corpus.evidence import has_a_form, metre, points, rhyme
 from poetry_core.corpus.headings import DATED, FORM_NAME, looks_like_a_name, role_of, split_heading
 from poetry_core.corpus.rows import Kind, Row, classify
 from poetry_core.corpus.verse import HAS_HAN, STOPS
@@ -118,7 +118,7 @@ def _heading_points(row: Row, first: bool) -> float:
     odd_length = len(row.lines) == 1 and not 2 < len(title) < 10
     if odd_length or DATED.search(row.text) or re.search("[:：].", row.text):
         return 3
-    if metre(row.lines) > 4:
+    if metre(row.lines) > 4 or row.has_comma:
         return 0.5 * first - len(row.lines)
     return 1.5 if looks_like_a_name(title) and not first else 0.5
 
@@ -141,7 +141,9 @@ def _score(block: Sequence[Row], span: Sequence[int], headings: set[int], lean: 
     for is_heading, group in groupby(span, headings.__contains__):
         rows = [block[index] for index in group]
         if not is_heading:
-            total += points_of(rows) + lean * len(lines_of(rows))
+            lines = lines_of(rows)
+            in_metre = metre(lines) > 0 and len(lines) % 2 == 0
+            total += points_of(rows) + (lean + 0.5 * in_metre) * len(lines)
         elif any(row.kind is Kind.VERSE for row in rows):
             return float("-inf")
         else:
@@ -149,11 +151,19 @@ def _score(block: Sequence[Row], span: Sequence[int], headings: set[int], lean: 
     return total
 
 
-def _settle_block(block: list[Row], punctuated: bool) -> None:
+def _settle_block(block: list[Row], punctuated: bool, may_hold_many: bool) -> None:
     """Rows with few stops or none: try a few choices of headings, and take the best."""
-    span = range(len(block))
-    choices = [{*span[:top], *span[len(span) - foot :]} for top in range(4) for foot in range(3)]
-    choices += [_outside_metre(block), {i for i in span if block[i].kind is Kind.UNSURE}]
+    span, lines = range(len(block)), lines_of(block)
+    choices = [{*span[:top]} for top in range(4)]
+    for top, foot in product(range(4), (1, 2)):
+        if has_a_form(lines_of(block[top:-foot])):
+            choices.append({*span[:top], *span[-foot:]})
+    if may_hold_many:
+        choices.append(_outside_metre(block))
+    if metre(lines) and len(block) in (4, 6, 8):
+        choices = [set()]
+    if punctuated or len(block) < 3:
+        choices.append({index for index in span if block[index].kind is Kind.UNSURE})
     best = max(choices, key=lambda chosen: _score(block, span, chosen, 0.2 if punctuated else 1))
     for index, row in enumerate(block):
         if index in best:
@@ -164,14 +174,18 @@ def _settle_block(block: list[Row], punctuated: bool) -> None:
 
 def _goes_on(above: Row | None, row: Row, below: Row | None, punctuated: bool) -> bool:
     """Whether a lone row with no final stop is verse."""
-    if _heading_points(row, True) >= 3 or not above or above.kind is not Kind.VERSE or row.gap:
-        follows_metre = below and not below.gap and metre(below.lines)
-        several = len(row.lines) > 1 and _heading_points(row, True) < 3
-        return several and not follows_metre and (not punctuated or bool(below and not below.gap))
-    is_last = not below or below.gap > 0 or below.kind is Kind.HEADING
-    rhymes = len(row.lines[-1]) > 4 and any(rhyme(line, row.lines[-1]) for line in above.lines[-2:])
-    several = len(row.lines) > 1 and not (below and metre(below.lines) and not is_last)
-    return above.last_mark in tuple("，,、；") or several or (is_last and rhymes)
+    if _heading_points(row, True) >= 3:
+        return False
+    below = below if below and not below.gap and below.kind is not Kind.HEADING else None
+    clauses = row.has_comma or (len(row.text.split()) > 1 and not punctuated)
+    clauses &= not (below and below.is_in_metre)
+    if not above or above.kind is not Kind.VERSE or row.gap:
+        return clauses and (below is not None or not punctuated)
+    if below:  # the first half of a couplet?
+        fits = below.last_mark == "。" and shape_of(below.lines) == shape_of(row.lines)
+    else:
+        fits = len(row.lines[-1]) > 4 and any(rhyme(one, row.lines[-1]) for one in above.lines[-2:])
+    return above.last_mark in tuple("，,、；") or clauses or fits
 
 
 def settle(rows: list[Row], one_poem: bool) -> None:
@@ -192,15 +206,17 @@ def settle(rows: list[Row], one_poem: bool) -> None:
     blocks: list[list[Row]] = [[]]
     for row in rows:
         size[row.kind] += len(row.text)
-        loose = row.kind is Kind.UNSURE or (row.kind is Kind.VERSE and len(row.lines) == 1)
+        loose = row.kind in (Kind.UNSURE, Kind.VERSE) and (len(row.lines) == 1 or not row.last_mark)
         if blocks[-1] and (row.gap or not loose):
             blocks.append([])
         if loose:
             blocks[-1].append(row)
     punctuated = size[Kind.VERSE] > size[Kind.UNSURE] / 2
     for block in blocks:
-        if any(row.kind is Kind.UNSURE for row in block) and len(lines_of(block)) >= 4:
-            _settle_block(block, punctuated)
+        unsure = any(row.kind is Kind.UNSURE for row in block)
+        stopped = sum(bool(row.last_mark) for row in block)
+        if unsure and 2 * stopped <= len(block) and len(lines_of(block)) >= 4:
+            _settle_block(block, punctuated, len(blocks) < 4 or len(block) > 60)
     for before, row, below in zip([None, *rows], rows, [*rows[1:], None], strict=False):
         if row.kind is Kind.UNSURE:
             if _goes_on(before, row, below, punctuated):

@@ -185,7 +185,7 @@ def test_a_doubtful_reading_offers_the_others_and_each_can_be_chosen():
 def test_the_report_accounts_for_every_character():
     corpus = read(text=f"江雪\n柳宗元\n{couplets(SNOW)}\n{GLOSS}")
     assert report.shares(corpus) == pytest.approx((20 / 53, 5 / 53, 28 / 53))
-    assert "53% of the text was left out" in report.advice(corpus)[0].en
+    assert "Only 38% of the text" in report.advice(corpus)[0].en
 
 
 def test_a_poet_keeps_their_own_characters(monkeypatch):
