@@ -111,7 +111,8 @@ def _split_lead(text: str, whole: Verse) -> tuple[str, str]:
         if metre(whole.lines) and len(whole.lines) % 2 == 0 and len(lines) % 2:
             continue
         if pattern in _LEADS[4:]:  # only spaces divide this row
-            if regular and metre(lines) > 4 and has_a_form(lines):
+            like_lines = sum(len(word) == metre(lines) for word in lead.split())
+            if metre(lines) > 4 and has_a_form(lines) and like_lines <= (len(lines) in (4, 8)):
                 return lead, rest
         elif pattern is _LEADS[0] or regular or ("，" not in lead and len(lines) >= 4):
             return lead, rest

@@ -120,7 +120,7 @@ def _heading_points(row: Row, first: bool) -> float:
         return 3
     if metre(row.lines) > 4 or row.has_comma:
         return 0.5 * first - len(row.lines)
-    return 1.5 if looks_like_a_name(title) and not first else 0.5
+    return 0.5 if first else 1.5 if looks_like_a_name(title) else -0.5
 
 
 def _outside_metre(block: Sequence[Row]) -> set[int]:
@@ -158,9 +158,14 @@ def _settle_block(block: list[Row], punctuated: bool, may_hold_many: bool) -> No
     for top, foot in product(range(4), (1, 2)):
         if has_a_form(lines_of(block[top:-foot])):
             choices.append({*span[:top], *span[-foot:]})
+    spaced_title = (
+        len(block) > 4 and len(block) < len(lines) == len(block[0].lines) + len(block) - 1
+    )
     if may_hold_many:
         choices.append(_outside_metre(block))
-    if metre(lines) and len(block) in (4, 6, 8):
+    if spaced_title and not block[0].has_comma:
+        choices = [chosen | {0} for chosen in choices]  # only the title has a space in it
+    elif metre(lines) and len(block) in (4, 6, 8) and not DATED.search(block[-1].text):
         choices = [set()]
     if punctuated or len(block) < 3:
         choices.append({index for index in span if block[index].kind is Kind.UNSURE})
