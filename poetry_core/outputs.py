@@ -3,6 +3,8 @@ is replaced only by another of its own kind. Everything else is refused before a
 
 import filecmp
 import re
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,10 @@ from typing import NamedTuple
 from poetry_core.paths import replacing
 from poetry_core.text import InputError, Text
 
+MAKER = "Tuiqiao"
+COLOPHON = f"An anthology exported by {MAKER}"  # its last line
 _HEAD_BYTES = 4096
+_LARGEST_ANTHOLOGY = 2**25  # bytes
 
 
 class Kind(NamedTuple):
@@ -27,6 +32,25 @@ def starts_like(pattern: bytes) -> Callable[[Path], bool]:
     return recognises
 
 
+def signed(text: bytes) -> bytes:
+    """With a last line that holds a checksum of the rest."""
+    return text + f"{COLOPHON} ({zlib.crc32(text):08x})\n".encode()
+
+
+def _is_unedited_anthology(path: Path) -> bool:
+    """An export that a person has edited is their work. A text then fails its checksum, and a word
+    processor puts its user's name in place of ours."""
+    if path.stat().st_size > _LARGEST_ANTHOLOGY:
+        return False
+    try:
+        with zipfile.ZipFile(path) as package, package.open("docProps/core.xml") as about:
+            return f"<cp:lastModifiedBy>{MAKER}<".encode() in about.read(_HEAD_BYTES)
+    except (zipfile.BadZipFile, KeyError):
+        text = path.read_bytes()
+        return text == signed(text[: -len(signed(b""))])
+
+
+ANTHOLOGY = Kind(Text("an unedited anthology export", "未经修改的诗集导出文件"), _is_unedited_anthology)
 MODEL = Kind(Text("a model", "模型"), starts_like(rb'.{8}\{"__metadata__": ?\{"tuiqiao"'))
 VECTORS = Kind(
     Text("an export of vectors", "导出的词向量"),
