@@ -50,7 +50,9 @@ def _is_unedited_anthology(path: Path) -> bool:
         return text == signed(text[: -len(signed(b""))])
 
 
-ANTHOLOGY = Kind(Text("an unedited anthology export", "未经修改的诗集导出文件"), _is_unedited_anthology)
+ANTHOLOGY = Kind(
+    Text("an unedited anthology export", "未经修改的诗集导出文件"), _is_unedited_anthology
+)
 MODEL = Kind(Text("a model", "模型"), starts_like(rb'.{8}\{"__metadata__": ?\{"tuiqiao"'))
 VECTORS = Kind(
     Text("an export of vectors", "导出的词向量"),

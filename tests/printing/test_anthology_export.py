@@ -7,7 +7,9 @@ from poetry_core.printing.export import export
 from poetry_core.printing.pieces import Piece
 from poetry_core.text import InputError
 
-TOWER = Poem(("白日依山尽", "黄河入海流", "欲穷千里目", "更上一层楼"), title="登楼 <b>&", author="小林")
+TOWER = Poem(
+    ("白日依山尽", "黄河入海流", "欲穷千里目", "更上一层楼"), title="登楼 <b>&", author="小林"
+)
 DAWN = Poem(
     ("春眠不觉晓", "处处闻啼鸟", "夜来风雨声", "花落知多少"),
     stops="，。，？",
