@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
-from poetry_core.corpus import phrases
-from poetry_core.corpus.words import is_noun
+from poetry_core.corpus.words import part_of_speech
 from poetry_core.poem.mood import GLOOM
 from poetry_core.poem.script import han_only, tidy, typed
 from poetry_core.text import InputError, Text
@@ -17,22 +16,25 @@ from poetry_core.writing.subjects import (
     Mention,
     Subject,
     find_subjects,
+    paired,
     plain,
+    table,
     title_words,
     word_subject,
 )
-from poetry_core.writing.titles import title_for
+from poetry_core.writing.times import clashes
+from poetry_core.writing.titles import can_be_title, is_classical, partner_of, title_for
 from poetry_core.writing.wishes import literal_words, read_wishes
 
-MOST_SUBJECTS, _MOST_NAMES, _MOST_IMAGES = 3, 3, 6
+MOST_SUBJECTS, _MOST_IMAGES = 3, 6
 LONGEST_TITLE = 40
-_MOST_OTHER_WORDS = 12
-_CONCRETE = ("occasion", "festival", "figure", "place", "animal", "plant", "modern", "activity")
-_USED_IN_VERSE = 30  # times; a rarer word sticks out of a poem
-_GOOD_WISHES = re.compile(
-    "祝|贺|恭喜|鼓励|加油|wish|congrat|celebrat|encourag|cheer", re.IGNORECASE
-)
+_MOST_OTHER_WORDS = 8
+_SLIGHT = ("aside", "mood")  # the kinds that count only where there is no other
+_BACKGROUND = ("land", "scene", *_SLIGHT)
+_BY_ROW = ("occasion", "scene")  # the higher in the table comes first: 落榜 before 高考
+_GOOD_WISHES = re.compile("祝|贺|恭喜|wish(?:ing)? (?:you|him|her|them|my)|congrat", re.IGNORECASE)
 _DENIED = re.compile(r"(不|没有?|not |n't )(太|很|是很|怎么|very |so )?$")
+_ENGLISH_VERB = re.compile("(ed|ing|ly)$")  # or adverb
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Brief:
     avoid: tuple[str, ...] = ()
     form: str = ""  # if the topic names one
     unknown: tuple[str, ...] = ()  # the topic's words that were not understood
+    acrostic: str = ""  # if the topic asks for one
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -78,59 +81,81 @@ def split_words(texts: Iterable[str], what: Text) -> tuple[str, ...]:
     return words
 
 
-def _mood(text: str, mentions: Sequence[Mention]) -> str:
-    """Good wishes outrank sorrow (祝你早日康复), and sorrow outranks joy (过年回不了家，很难过)."""
-    moods = set()
+def _mood(text: str, mentions: Sequence[Mention], subjects: Sequence[Subject]) -> str:
+    """A feeling that is put in words comes first, then an occasion's own. Otherwise any sorrow
+    outranks joy (过年回不了家), and joy must be that of the main subject, not of a stray one."""
+    stated, text = set(), plain(text)
     for subject, start, _ in mentions:
-        is_denied = subject.mood == "happy" and _DENIED.search(plain(text)[:start])
-        moods.add("sad" if is_denied else subject.mood)
-    if _GOOD_WISHES.search(text) and ("happy" in moods or "sad" not in moods):
+        if subject.kind == "mood":
+            is_denied = subject.mood == "happy" and _DENIED.search(text, max(start - 12, 0), start)
+            stated.add("sad" if is_denied else subject.mood)
+    main = subjects[0] if subjects else Subject("", "", ())
+    if _GOOD_WISHES.search(text) and main.mood != "sad":
         return "happy"
-    return "sad" if "sad" in moods else "happy" if "happy" in moods else ""
+    if main.kind == "occasion" and main.mood and "sad" not in stated:
+        return main.mood
+    if "sad" in stated or any(subject.mood == "sad" for subject in subjects):
+        return "sad"
+    return "happy" if "happy" in stated else main.mood
 
 
-def _ranked_subjects(found: Found) -> tuple[list[Subject], list[str]]:
-    """The subjects, the most important first, and the words that were not understood."""
-    subjects = list(dict.fromkeys(mention.subject for mention in found.mentions))
-    english = [word for word in found.others if not han_only(word)]
+def _other_subjects(found: Found) -> tuple[list[Subject], list[str]]:
+    """Subjects among the words that the table lacks, and the words that were not understood."""
+    english = [w for w in found.others if not han_only(w) and not _ENGLISH_VERB.search(w)]
     chinese = [word for word in found.others if han_only(word)][:_MOST_OTHER_WORDS]
-    nouns = [word for word in chinese if len(word) > 1 and is_noun(word)]
+    tags = {word: part_of_speech(word) for word in chinese if len(word) > 1}
+    nouns = [word for word, tag in tags.items() if tag.startswith("n")]
     poetic = [word for word in nouns if title_words().get(word)]
-    if any(subject.kind in _CONCRETE for subject in subjects):
-        added = poetic[:1]
-    elif any(subject.kind != "mood" for subject in subjects):
-        added = [*poetic, *nouns][:1]
-    else:  # with nothing else to go by, any word will do
-        added = list(_unique([*poetic, *nouns, *sorted(chinese, key=len, reverse=True)])[:2])
-    subjects += map(word_subject, added)
-    unknown = [word for word in _unique([*added, *nouns]) if not _is_used_in_verse(word)]
-    return sorted(subjects, key=lambda subject: KINDS.index(subject.kind)), unknown + english
+    kinds = {mention.subject.kind for mention in found.mentions}
+    chosen = [*poetic, *nouns] if kinds.issubset(_BACKGROUND) else poetic
+    if not kinds and not found.people:  # with nothing else to go by, any word will do
+        pairs = [first + second for word in tags for first, second in pairwise(word)]
+        chosen = [*poetic, *filter(title_words().get, pairs), *nouns]
+        chosen += [*sorted(tags, key=len, reverse=True), *filter(title_words().get, chinese)]
+    unknown = [word for word in _unique([*chosen[:1], *nouns]) if not is_classical(word)]
+    return [word_subject(word) for word in chosen[:1]], unknown + english
 
 
-def _is_used_in_verse(word: str) -> bool:
-    return word in title_words() or phrases.count(word) >= _USED_IN_VERSE
+def _ranked(subjects: Iterable[Subject]) -> list[Subject]:
+    """The main subject, the one that shares its title, then the rest. There is one occasion."""
+    ranked = sorted(subjects, key=lambda s: (KINDS.index(s.kind), s.kind in _BY_ROW and s.row))
+    if not ranked:
+        return []
+    main, others = ranked[0], [subject for subject in ranked[1:] if subject.kind != "occasion"]
+    partner = partner_of(main, others)
+    return [main, *sorted(others, key=lambda other: other is not partner)]
 
 
 def _to_be_named(subjects: Sequence[Subject], mood: str) -> list[Subject]:
-    """Those that the poem should name. "Happy" or "sad" is left to the mood where there is more to
-    write about, and so is the climbing in 登黄山 to the title."""
-    has_place = any(subject.kind == "place" for subject in subjects)
-    named = [
-        subject
-        for subject in subjects
-        if subject.kind != "mood"
-        and not (subject.mood == "sad" and mood == "happy")
-        and not (has_place and subject.kind == "activity" and "{place}" in subject.frame)
+    """Each name that is forced into a poem costs it some grace, so there are two at most, and the
+    age on a birthday. The title and 君 can stand for a friend, and for the climbing in 登黄山."""
+    if not subjects:
+        return []
+    main, *others = subjects
+    needless = {*_SLIGHT, main.kind} if main.kind in ("festival", "place") else set(_SLIGHT)
+    if main.kind == "occasion":
+        needless |= {"companion", "modern", "feeling", "word"}
+        needless |= set() if "寿" in main.title else {"age"}
+    wanted = [
+        other
+        for other in others
+        if other.kind not in needless
+        and not (other.mood == "sad" and mood == "happy")
+        and not (main.kind == "place" and other.kind == "activity" and other.frames)
+        and not set(other.names) & set(main.names)
     ]
-    return (named or list(subjects))[:MOST_SUBJECTS]
+    return [main, *wanted[:1], *(other for other in wanted[1:2] if other.kind == "age")]
 
 
-def _images(named: Sequence[Subject]) -> tuple[str, ...]:
-    """Taken from each subject in turn. A person's are too general where there is any other."""
-    sources = [subject for subject in named if subject.kind != "person"] or named
+def _images(named: Sequence[Subject], subjects: Sequence[Subject], time: str) -> tuple[str, ...]:
+    """A name for each subject that need not be named, then the images of the others in turn. A
+    person's are too general where there is any other."""
+    unnamed = [s.names[0] for s in subjects if s not in named and s.kind not in _SLIGHT]
+    sources = [s for s in named if s.kind not in ("person", "companion")] or named
     in_turn = chain(*zip_longest(*(subject.images for subject in sources[:2]), fillvalue=""))
-    names = {name for subject in named for name in subject.names[:_MOST_NAMES]}
-    return _unique(word for word in in_turn if word not in names)[:_MOST_IMAGES]
+    names = {name for subject in named for name in subject.names}
+    images = [word for word in (*unnamed[:2], *in_turn) if word not in names]
+    return _unique(word for word in images if not any(clashes(word, time)))[:_MOST_IMAGES]
 
 
 def _refused_words(refusals: Sequence[str]) -> list[str]:
@@ -151,38 +176,53 @@ def _refused_words(refusals: Sequence[str]) -> list[str]:
 def _from_topic(topic: str) -> Brief:
     wishes = read_wishes(topic)
     found = find_subjects(wishes.rest)
-    subjects, unknown = _ranked_subjects(found)
-    mood = _mood(wishes.rest, found.mentions)
+    others, unknown = _other_subjects(found)
+    subjects = _ranked([*paired(mention.subject for mention in found.mentions), *others])
+    if found.people and not subjects:
+        subjects = [table().chinese["祝福"]]
+    mood, time = _mood(wishes.rest, found.mentions, subjects), _time(subjects)
     named = _to_be_named(subjects, mood)
-    bare = wishes.rest.strip(" ，。！？,.!?《》“”")
+    bare = wishes.rest.strip(" ，。！？,.!?·《》“”")
+    as_typed = bare if subjects and can_be_title(bare, found) else ""
     return Brief(
-        title=wishes.title or title_for(bare, found.mentions, subjects),
-        subjects=tuple(subject.names[:_MOST_NAMES] for subject in named),
-        images=_images(named),
+        title=wishes.title or as_typed or title_for(subjects, found.people),
+        subjects=tuple(subject.names for subject in named),
+        images=_images(named, subjects, time),
         mood=mood,
-        time=_time(subjects),
+        time=time,
         include=_unique(wishes.include),
         avoid=_unique(_refused_words(wishes.refused)),
         form=wishes.form,
         unknown=tuple(unknown),
+        acrostic=wishes.acrostic,
     )
 
 
 def _time(subjects: Sequence[Subject]) -> str:
-    """The request's season and hour, each only if it has just one."""
-    times = "".join(subject.time for subject in subjects)
-    seasons, hours = set(times) & set("春夏秋冬"), set(times) & set("晓夜")
-    return "".join(found.pop() for found in (seasons, hours) if len(found) == 1)
+    """The season and the hour that the request states, if it states just one, or else those of its
+    main subject: a butterfly is in spring unless it is said to be in autumn."""
+    stated = "".join(s.time for s in subjects if s.kind in ("festival", "scene"))
+    implied = "".join(subject.time for subject in subjects[:1])
+    time = ""
+    for choices in (set("春夏秋冬"), set("晓夜")):
+        found = choices.intersection(stated) or choices.intersection(implied)
+        time += found.pop() if len(found) == 1 else ""
+    return time
 
 
-def _from_hidden_words(hidden: str) -> Brief:
+def _with_hidden_words(brief: Brief, hidden: str) -> Brief:
     """An acrostic is nearly always a gift, and its words (生日快乐) may say for what."""
-    found = find_subjects(hidden) if len(hidden) > 1 else Found([], [])
-    subjects = [m.subject for m in found.mentions if m.subject.kind in ("occasion", "festival")]
-    sad = _mood(hidden, found.mentions) == "sad" or bool(GLOOM.intersection(hidden))
-    title = title_for("", [], subjects) if subjects else ""
-    images = subjects[0].images[:_MOST_IMAGES] if subjects else ()
-    return Brief(title, images=images, mood="sad" if sad else "happy", time=_time(subjects))
+    mentions = find_subjects(hidden).mentions if len(hidden) > 1 else []
+    subjects = _ranked(mention.subject for mention in mentions)
+    sad = _mood(hidden, mentions, subjects) == "sad" or bool(GLOOM.intersection(hidden))
+    events = [subject for subject in subjects if subject.kind in ("occasion", "festival")]
+    return replace(
+        brief,
+        title=brief.title or title_for(events),
+        images=events[0].images[:_MOST_IMAGES] if events else (),
+        mood="sad" if sad else "happy",
+        time=_time(events),
+    )
 
 
 def _with_words(brief: Brief, words: Sequence[str]) -> Brief:
@@ -220,15 +260,16 @@ def understand(request: Request) -> Brief:
         )
     brief = _from_topic(topic or typed(title))
     words = split_words(request.words, Text("Subject words", "主题词"))
-    if topic and not (brief.subjects or brief.avoid or brief.include or brief.form or words):
+    has_wishes = brief.avoid or brief.include or brief.form or brief.acrostic or brief.title
+    if topic and not (brief.subjects or has_wishes or words):
         raise InputError(
             f"The topic “{topic[:30]}” is not understood. Try other words, such as 秋月, 送别朋友 or autumn moon.",
             f"没有读懂主题“{topic[:30]}”，请换个说法，如“秋月”“送别朋友”。",
         )
     if not topic:
         brief = replace(brief, unknown=())
-    if not brief.subjects and (hidden := han_only(typed(request.acrostic))):
-        brief = replace(_from_hidden_words(hidden), avoid=brief.avoid, include=brief.include)
+    if not brief.subjects and (hidden := han_only(typed(request.acrostic)) or brief.acrostic):
+        brief = _with_hidden_words(brief, hidden)
     if words:
         brief = _with_words(brief, list(map(typed, words)))
     include = split_words(request.include, Text("Words to include", "要用的词"))

@@ -3,27 +3,39 @@ and the titles of the Tang and Song poems for whatever that lacks."""
 
 import csv
 import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from poetry_core.corpus.words import keywords
+from poetry_core.corpus.words import keywords, part_of_speech
 from poetry_core.paths import DATA
 from poetry_core.poem.script import HAN
 
-# A request's subjects are taken in this order when a short poem has no room for them all.
-KINDS = "occasion festival figure place animal plant modern person age activity thing word scene feeling mood".split()
-NOUNS = ("figure", "place", "animal", "plant", "person", "thing", "word")
+# A request's subjects are taken in this order. A place has a proper name, and land has none; a
+# companion is mostly the poem's addressee; an aside (工作, 窗) counts only where there is no more.
+KINDS = (
+    "occasion festival longing figure animal plant place modern person age feeling activity thing"
+    " word land companion scene aside mood".split()
+)
+_NO_SUBJECT = "none"  # the kind of the keys that only look like a subject: 大家, last night
 _LONGEST_KEY = 10  # characters, or English words
 _PARTICLES = re.compile("[的了是在我你他她它们这那个和与很也都就把被吗呢吧啊呀首诗些着写给请]")
-_ASIDES = re.compile("(?<!不)了|一?个(?!人)")  # they may stand inside a key: 生了个儿子
+_ASIDES = re.compile("(?<![不知])了|一?个(?![人月])")  # they may stand inside a key: 生了个儿子
+_MISSING = re.compile("想(?=我?的?[爸妈爷奶姥儿女姐哥弟妹孩]|外[公婆]|老[公婆])")  # 想爸爸
+_ARTICLES = frozenset("a an the my our your his her their its s".split())  # keys leave these out
 _MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷孤残新古飞落流细微香清独养看赏听咏画观捉采种下"
-_ENGLISH_FILLER = frozenset(
-    "a an the of in on at by to for from with and or about my our your his her their its me i we you he she it"
-    " they is are was were be been am has have had do does will would can please write compose make give want"
-    " poem poetry verse chinese classical something some this that who which when while after before over"
-    " under into up out very so just s t as but not no don like style short little new first last say saying said feel feeling today really one day".split()
+_POSITIONS = "里面上中边下前外畔旁间"
+
+_SURNAMES = "小老阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金韦贾夏方邹熊白孟秦邱侯江尹薛雷龙陶顾毛郝邵钱严武戴孔汤"
+_ADDRESSING = re.compile("[祝给致赠送寄贺悼]|恭喜|感谢|[想怀思]念")
+_NAME = re.compile(
+    f"(?:^|(?<=[祝给致赠送寄贺悼喜和与的叫]))[{_SURNAMES}][^的和与写在要是们]{{1,2}}(?=$|[的和与写在要考去])"
 )
+_SURNAME_AND_RANK = re.compile(
+    f"(?![小老阿])[{_SURNAMES}](?:老师|教授|医生|校长|经理|先生|女士|阿姨|师傅|总)"
+)
+_ENGLISH_NAME = re.compile(r"(?<=[a-z,.] )(?<! in )(?<! at )(?<! of )(?<!the )(?<!nto )[A-Z][a-z]+")
 
 
 @dataclass(frozen=True)
@@ -32,9 +44,10 @@ class Subject:
     title: str
     names: tuple[str, ...]  # any one of these tells a reader that the poem is about it
     images: tuple[str, ...] = ()  # words that go with it
-    frame: str = ""  # its title when another subject fills the slot: 送{person}, 登{place}
+    frames: tuple[str, ...] = ()  # its titles when another subject fills the slot: 登{place}
     mood: str = ""
     time: str = ""  # a season, an hour or both: 秋夜
+    row: int = 0  # its place in the table
 
 
 class Mention(NamedTuple):
@@ -46,11 +59,18 @@ class Mention(NamedTuple):
 class Found(NamedTuple):
     mentions: list[Mention]  # in the request's order
     others: list[str]  # its other words that may mean something
+    people: list[str]  # the personal names in it
+
+
+class Table(NamedTuple):
+    chinese: dict[str, Subject]
+    english: dict[str, Subject]  # by each key, and by its stem
+    pairs: dict[tuple[str, ...], Subject]  # by the titles of two subjects that make one
 
 
 def plain(text: str) -> str:
     """Simplified text, as keys are matched in it."""
-    return _ASIDES.sub("", text.lower())
+    return _MISSING.sub("想念", _ASIDES.sub("", text.lower()))
 
 
 def _stem(word: str) -> str:
@@ -61,24 +81,28 @@ def _stem(word: str) -> str:
 
 
 def _english_words(text: str) -> list[re.Match[str]]:
-    return list(re.finditer("[a-z0-9]*[a-z][a-z0-9]*", text.lower()))
+    return [word for word in re.finditer("[a-z0-9]+", text.lower()) if word[0] not in _ARTICLES]
 
 
 @cache
-def _table() -> tuple[dict[str, Subject], dict[str, Subject]]:
-    """By Chinese key, and by stemmed English key."""
-    chinese: dict[str, Subject] = {}
-    english: dict[str, Subject] = {}
+def table() -> Table:
+    chinese, english, pairs = {}, {}, {}
+    stemmed: dict[str, Subject] = {}
     with (DATA / "subjects.tsv").open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            names, images = tuple(row["names"].split()), tuple(row["images"].split())
+        for number, row in enumerate(csv.DictReader(file, delimiter="\t")):
+            names, images, frames = (tuple(row[c].split()) for c in ("names", "images", "frames"))
             subject = Subject(
-                row["kind"], row["title"], names, images, row["frame"], row["mood"], row["season"]
+                row["kind"], row["title"], names, images, frames, row["mood"], row["time"], number
             )
-            chinese |= dict.fromkeys(plain(row["chinese"]).split(), subject)
-            for key in row["english"].split(","):
-                english[" ".join(_stem(word[0]) for word in _english_words(key))] = subject
-    return chinese, english
+            for key in plain(row["chinese"]).split():
+                chinese[key] = subject
+            for key in filter(None, row["english"].split(",")):
+                words = [word[0] for word in _english_words(key)]
+                english[" ".join(words)] = subject
+                stemmed.setdefault(" ".join(map(_stem, words)), subject)
+            for pair in row["pairs"].split():
+                pairs[tuple(pair.split("+"))] = subject
+    return Table(chinese, stemmed | english, pairs)
 
 
 @cache
@@ -94,14 +118,14 @@ def word_subject(word: str) -> Subject:
     return Subject("word", word, names, title_words().get(word, ()))
 
 
-def _best_cover(units: list[str], joint: str, table: dict[str, Subject]) -> list[range]:
+def _best_cover(units: list[str], joint: str, keys: Container[str]) -> list[range]:
     """Runs of units that are keys, covering the most with the longest keys."""
     best: list[tuple[float, list[range]]] = [(0.0, [])]
     for stop in range(1, len(units) + 1):
         options = [best[-1]]
         for start in range(max(stop - _LONGEST_KEY, 0), stop):
             key = joint.join(units[start:stop])
-            if len(key) > 1 and key in table:
+            if len(key) > 1 and key in keys:
                 worth, runs = best[start]
                 options.append((worth + (stop - start) ** 1.2, [*runs, range(start, stop)]))
         best.append(max(options, key=lambda option: option[0]))
@@ -109,44 +133,67 @@ def _best_cover(units: list[str], joint: str, table: dict[str, Subject]) -> list
 
 
 def _in_english(text: str) -> Found:
-    table, words = _table()[1], _english_words(text)
-    runs = _best_cover([_stem(word[0]) for word in words], " ", table)
+    keys, words = table().english, _english_words(text)
+    stems = [_stem(word[0]) for word in words]
+    runs = _best_cover(stems, " ", keys)
     mentions = []
     for run in runs:
-        key = " ".join(_stem(words[at][0]) for at in run)
-        start, stop = words[run.start].start(), words[run.stop - 1].end()
-        mentions.append(Mention(table[key], start, text[start:stop]))
+        key = " ".join(words[at][0] for at in run)
+        subject = keys.get(key) or keys[" ".join(stems[at] for at in run)]  # leaving is no leaf
+        mentions.append(Mention(subject, words[run.start].start(), key))
     covered = {at for run in runs for at in run}
     others = [word[0] for at, word in enumerate(words) if at not in covered]
-    return Found(mentions, [word for word in others if word not in _ENGLISH_FILLER])
+    return Found(mentions, [word for word in others if word.isalpha() and len(word) > 2], [])
 
 
-def _in_leftover(piece: str, start: int) -> Found:
-    """A key of one character counts only alone or behind a modifier: 橘猫 is a cat, 榴莲 no lotus."""
-    table, found = _table()[0], Found([], [])
-    bare = _PARTICLES.sub("", piece)
+def _in_leftover(piece: str, start: int, is_addressed: bool) -> Found:
+    """A key of one character counts only alone, behind a modifier or before a position: 橘猫 is a
+    cat and 湖面 a lake, but 榴莲 is no lotus."""
+    keys, found = table().chinese, Found([], [], [])
+    for name in _NAME.findall(piece) if is_addressed else ():
+        if part_of_speech(name) in ("", "nr", "nrfg") and part_of_speech(name[:2]) != "n":
+            found.people.append(name)
+            piece = piece.replace(name, " " * len(name))
+    bare = _PARTICLES.sub("", piece).strip()
     words = keywords(piece) if len(bare) > 1 else list(bare)  # a lone character needs no jieba
     for word in words:
-        head = word[-1]
-        if head in table and not word[:-1].strip(_MODIFIERS):
-            found.mentions.append(Mention(table[head], start + piece.index(word), word))
-        elif not _PARTICLES.fullmatch(word):
+        thing = word[:-1] if word[1:] and word[-1] in _POSITIONS else word
+        head = thing[-1]
+        if head in keys and not thing[:-1].strip(_MODIFIERS):
+            found.mentions.append(Mention(keys[head], start + piece.index(word), word))
+        elif not _PARTICLES.match(word):
             found.others.append(word)
     return found
 
 
-def find_subjects(text: str) -> Found:
-    table, text = _table()[0], plain(text)
-    runs = _best_cover(list(text), "", table)
-    runs = [run for run in runs if not text[run.start : run.stop].isascii()]
+def find_subjects(request: str) -> Found:
+    keys, text = table().chinese, plain(request)
     mentions, rest = [], list(text)
-    for run in runs:
+    for run in _best_cover(list(text), "", keys):
         key = text[run.start : run.stop]
-        mentions.append(Mention(table[key], run.start, key))
+        mentions.append(Mention(keys[key], run.start, key))
         rest[run.start : run.stop] = " " * len(run)
     leftover = "".join(rest)
-    parts = [_in_leftover(piece[0], piece.start()) for piece in re.finditer(f"[{HAN}]+", leftover)]
-    parts.append(_in_english(leftover))
-    mentions += [mention for part in parts for mention in part.mentions]
+    has_occasion = any(mention.subject.kind == "occasion" for mention in mentions)
+    is_addressed = has_occasion or bool(_ADDRESSING.search(text))
+    parts = [_in_english(leftover)]
+    for piece in re.finditer(f"[{HAN}]+", leftover):
+        parts.append(_in_leftover(piece[0], piece.start(), is_addressed))
+    mentions += [m for part in parts for m in part.mentions]
+    mentions = [mention for mention in mentions if mention.subject.kind != _NO_SUBJECT]
     others = list(dict.fromkeys(word for part in parts for word in part.others))
-    return Found(sorted(mentions, key=lambda mention: mention.start), others)
+    people = [name for part in parts for name in part.people]
+    people += [m[0] for m in _SURNAME_AND_RANK.finditer(text) if rest[m.start()] != " "]
+    people += [name for name in _ENGLISH_NAME.findall(request) if name.lower() in others]
+    others = [word for word in others if word not in " ".join(people).lower()]
+    return Found(sorted(mentions, key=lambda m: m.start), others, list(dict.fromkeys(people)))
+
+
+def paired(subjects: Iterable[Subject]) -> list[Subject]:
+    """The subjects, with one in place of any two that make one: 想念 and 家乡 are homesickness."""
+    by_title = {subject.title: subject for subject in subjects}
+    for (first, second), whole in table().pairs.items():
+        if first in by_title and second in by_title:
+            del by_title[first], by_title[second]
+            by_title = {whole.title: whole} | by_title
+    return list(by_title.values())

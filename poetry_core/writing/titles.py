@@ -3,14 +3,28 @@
 import re
 from collections.abc import Sequence
 
+from poetry_core.corpus import phrases
 from poetry_core.poem.record import Poem
 from poetry_core.poem.script import han_only
 from poetry_core.poem.words import words_of
-from poetry_core.writing.subjects import NOUNS, Mention, Subject, title_words
+from poetry_core.writing.subjects import Found, Subject, title_words
 
-_LONGEST = 8
-_SPOKEN = re.compile("[的了是在我你他她它们这那个很也都就把被吗呢吧啊着给要想去写祝]")
-_IN_ORDER = ("festival", "scene", "place")  # when and where come before what
+_LONGEST = 7
+_SPOKEN = re.compile(
+    "^在|[的了是我你他她它们这那个很也都就把被吗呢吧啊啦着给要想去写祝真好太吃没又做第]"
+)
+_SEEN_IN_VERSE = 12  # times
+_SLOTS = {
+    "any": ("figure", "person", "companion", "animal", "place", "plant", "thing"),
+    "person": ("person", "companion"),
+}
+# The kinds whose titles read well side by side, in this order: 中秋思乡, 泰山日出, 雨中闲步.
+_SIDE_BY_SIDE = {
+    "festival": ("longing", "feeling", "activity"),
+    "place": ("scene", "plant", "activity", "longing", "feeling"),
+    "land": ("scene", "activity"),
+    "scene": ("longing", "feeling", "activity", "plant"),
+}
 
 # For a poem with no request. One that has a subject holds together better than one left to wander.
 FREE_TITLES = tuple(
@@ -23,43 +37,64 @@ FREE_TITLES = tuple(
 )
 
 
-def _is_classical(request: str, mentions: Sequence[Mention]) -> bool:
-    """Whether the request could stand as it is: 登黄山 can, and 我的猫 cannot."""
-    if han_only(request) != request or len(request) >= _LONGEST or _SPOKEN.search(request):
+def is_classical(word: str) -> bool:
+    """Whether old titles or old verse use the word, or each half of a longer one."""
+    if word in title_words():
+        return True
+    halves = (word[:2], word[-2:]) if len(word) > 2 else (word,)
+    return all(phrases.count(half) >= _SEEN_IN_VERSE for half in halves)
+
+
+def can_be_title(request: str, found: Found) -> bool:
+    """Whether the request could stand as it is: 寒江独钓 can, and 我的猫 cannot."""
+    if han_only(request) != request or not 1 < len(request) <= _LONGEST or _SPOKEN.search(request):
         return False
-    return all(
-        mention.text in (mention.subject.title, *mention.subject.names)
-        or mention.text in title_words()
-        for mention in mentions
-    )
+    for subject, _, text in found.mentions:
+        if subject.kind in ("figure", "place") or text in (subject.title, *subject.names):
+            continue
+        if subject.kind in ("occasion", "modern") or not is_classical(text):
+            return False  # its own title tells the model more
+    return all(len(word) > 3 or is_classical(word) for word in found.others)
 
 
-def _framed(subject: Subject, others: Sequence[Subject]) -> str:
-    slot = re.search(r"\{(\w+)\}", subject.frame)
-    if slot is None:
+def _together(subject: Subject, other: Subject) -> str:
+    """The title that `subject` makes with `other`, if they make one."""
+    for frame in subject.frames:
+        before, slot, after = re.split("[{}]", frame)
+        if other.kind in _SLOTS.get(slot, (slot,)):
+            return before + other.title + after
+    fits = other.kind in _SIDE_BY_SIDE.get(subject.kind, ())
+    if fits and len(subject.title) == len(other.title) == 2:
+        return "" if set(subject.title) & set(other.title) else subject.title + other.title
+    return ""
+
+
+def partner_of(main: Subject, others: Sequence[Subject]) -> Subject | None:
+    """The subject that shares the title with the main one."""
+    people_first = sorted(others, key=lambda other: other.kind != "person")
+    return next((o for o in people_first if _together(main, o) or _together(o, main)), None)
+
+
+def title_for(subjects: Sequence[Subject], people: Sequence[str] = ()) -> str:
+    """From the first subject, and from one other only where the two read well together."""
+    if not subjects:
         return ""
-    kinds = NOUNS if slot[1] == "any" else (slot[1],)
-    filler = next((other for other in others if other.kind in kinds), None)
-    return subject.frame.replace(slot[0], filler.title) if filler else ""
-
-
-def title_for(request: str, mentions: Sequence[Mention], subjects: Sequence[Subject]) -> str:
-    """`subjects` are those of the request, the most important first."""
-    if request and _is_classical(request, mentions):
-        return request
-    for subject in subjects:
-        if title := _framed(subject, subjects):
-            return title + next((other.title for other in subjects if other.kind == "age"), "")
-    parts: list[Subject] = []
-    for subject in subjects[:2]:
-        taken = "".join(part.title for part in parts)
-        if parts and subject.kind == "mood":
-            break
-        if len(taken + subject.title) < _LONGEST and not set(taken) & set(subject.title):
-            parts.append(subject)
-    parts.sort(key=lambda part: part.kind not in _IN_ORDER)
-    title = "".join(part.title for part in parts)
-    return "咏" + title if len(title) == 1 else title
+    main, *others = subjects
+    names = "".join(name for name in people[:2] if han_only(name))
+    addressee = Subject("person", names, ())
+    if names and (main.kind in ("person", "companion", "mood") and not main.frames):
+        title = "赠" + names
+    elif names:
+        title = _together(main, addressee) or f"{main.title}赠{names}"
+    elif partner := partner_of(main, others):
+        title = _together(main, partner) or _together(partner, main)
+    elif len(main.title) == 1:
+        title = ("赠" if main.kind == "person" else "咏") + main.title
+    else:
+        title = main.title
+    if main.kind == "occasion" and title.startswith("寿"):
+        title += next((other.title for other in others if other.kind == "age"), "")
+    return " · ".join([title, *(name for name in people[:2] if name.isascii())])
 
 
 def title_from(poem: Poem) -> str:

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from poetry_core import InputError
+from poetry_core.corpus import phrases
 from poetry_core.poem.mood import GLOOM, MOODS
 from poetry_core.poem.script import han_only, simplified
 from poetry_core.writing.brief import understand
 from poetry_core.writing.request import Request
-from poetry_core.writing.subjects import KINDS, _table, find_subjects
+from poetry_core.writing.subjects import KINDS, find_subjects, table
 from poetry_core.writing.times import clashes
 
 
@@ -31,6 +32,112 @@ def brief_of(topic, **request):
 def test_a_request_becomes_a_title_words_and_a_mood(topic, title, word, mood):
     brief = brief_of(topic)
     assert (brief.title, brief.mood, brief.unknown) == (title, mood, ()) and word in brief.words
+
+
+@pytest.mark.parametrize(
+    ("topic", "title"),
+    [
+        *((topic, topic) for topic in ("寒江独钓", "深夜读书", "秋江送别", "床前明月光")),
+        ("蚊子吵得我睡不着", "憎蚊"),
+        ("生病卧床", "病中"),
+        ("猫在晒太阳", "咏猫"),
+        ("看到月亮想家了", "月夜思乡"),
+        ("在西湖边散步", "西湖闲步"),
+        ("高考落榜了", "下第"),
+        ("a poem for my little sister", "赠妹"),
+    ],
+)
+def test_a_title_reads_as_a_poets(topic, title):
+    assert brief_of(topic).title == title
+
+
+@pytest.mark.parametrize(
+    ("topic", "names"),
+    [
+        ("同事要去深圳工作，送别他", ["送君", "鹏城"]),
+        ("my dog died last night", ["永别", "黄犬"]),
+        ("窗外的玉兰开了", ["玉兰"]),
+        ("爷爷去世三周年", ["永别", "祖父"]),
+        ("用李白的风格写喝酒", ["把酒"]),
+        ("写一首适合发朋友圈的诗，今天去看了海", ["沧海"]),
+        ("能不能写一首关于时间的诗", ["光阴"]),
+        ("孩子不写作业", ["功课"]),
+        ("my daughter is leaving", ["送君", "娇女"]),
+        ("湖面", ["湖光"]),
+        ("想爸爸了", ["遥忆", "严父"]),
+        ("上班", ["奔波"]),
+    ],
+)
+def test_only_what_the_request_is_about_is_named(topic, names):
+    assert [group[0] for group in brief_of(topic).subjects] == names
+
+
+@pytest.mark.parametrize(
+    ("topic", "title"),
+    [("结婚十周年", "偕老"), ("I failed my driving test", "下第"), ("想念我的老家", "思乡")],
+)
+def test_two_subjects_may_make_one(topic, title):
+    assert brief_of(topic).title == title
+
+
+def test_the_season_and_hour_are_those_asked_for():
+    assert brief_of("my dog died last night").time == ""
+    assert (brief_of("蝴蝶").time, brief_of("秋天的蝴蝶").time) == ("春", "秋")
+    assert "荷花" in brief_of("西湖").images and "荷花" not in brief_of("冬天的西湖").images
+
+
+@pytest.mark.parametrize(
+    ("topic", "mood"),
+    [
+        ("过年回不了家", "sad"),
+        ("初恋结婚了，新娘不是我", "sad"),
+        ("雨夜里希望有人陪", ""),
+        ("周末想家了", "sad"),
+        ("毕业十周年同学聚会", "happy"),
+        ("要欢快一点的秋天", "happy"),
+    ],
+)
+def test_the_mood_fits(topic, mood):
+    assert brief_of(topic).mood == mood
+
+
+@pytest.mark.parametrize(
+    ("topic", "title"),
+    [
+        ("送给小明", "赠小明"),
+        ("祝李华生日快乐", "寿李华"),
+        ("张伟和李娜新婚快乐", "贺张伟李娜新婚"),
+        ("感谢王老师", "谢王老师"),
+        ("Happy birthday to my friend Anna", "寿友人 · Anna"),
+    ],
+)
+def test_a_personal_name_goes_in_the_title(topic, title):
+    assert (brief_of(topic).title, brief_of(topic).unknown) == (title, ())
+
+
+@pytest.mark.parametrize(
+    ("topic", "form", "title"),
+    [
+        ("写一首如梦令", "如梦令", ""),
+        ("水调歌头·中秋", "水调歌头", "中秋"),
+        ("减字木兰花 春雨", "减字木兰花", "春雨"),
+        ("填一首虞美人，写春雨", "虞美人", "春雨"),
+        ("院子里的虞美人", "", "虞美人"),
+    ],
+)
+def test_a_tune_in_the_topic_is_the_form(topic, form, title):
+    assert (brief_of(topic).form, brief_of(topic).title) == (form, title)
+
+
+@pytest.mark.parametrize("topic", ["藏头诗：生日快乐", "用“生日快乐”写一首藏头诗"])
+def test_an_acrostic_in_the_topic(topic):
+    brief = brief_of(topic)
+    assert (brief.acrostic, brief.title, brief.mood) == ("生日快乐", "祝寿", "happy")
+
+
+def test_stray_verbs_and_function_words_are_not_noted():
+    assert brief_of("my cat just knocked over the tea again").unknown == ()
+    assert brief_of("蚊子吵得我睡不着").unknown == ()
 
 
 def test_a_character_inside_another_word_is_no_subject():
@@ -76,14 +183,18 @@ def test_an_acrostic_is_taken_for_a_gift():
 
 
 def test_the_table_is_well_formed_and_every_key_is_found():
-    chinese, english = _table()
-    for subject in {*chinese.values(), *english.values()}:
+    chinese, english, pairs = table()
+    subjects = {s for s in (*chinese.values(), *english.values(), *pairs.values()) if s.names}
+    titles = {subject.title for subject in subjects}
+    assert len(titles) == len(subjects) and all(set(pair) <= titles for pair in pairs)
+    for subject in subjects:
         text = subject.title + "".join((*subject.names, *subject.images))
-        assert subject.kind in KINDS and subject.mood in ("", *MOODS) and subject.names
+        assert subject.kind in KINDS and subject.mood in ("", *MOODS) and len(subject.names) <= 3
         assert han_only(text) == text and set(subject.time) <= set("春夏秋冬晓夜")
         assert subject.mood != "happy" or not all(GLOOM & set(name) for name in subject.names)
+        assert subject.images and all(map(phrases.count, subject.images)), subject.title
     for key, subject in chinese.items():
-        if len(key) > 1 and not key.isascii() and simplified(key) == key:
+        if len(key) > 1 and subject.names and simplified(key) == key:
             assert [mention.subject for mention in find_subjects(key).mentions] == [subject], key
 
 
