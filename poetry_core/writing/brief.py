@@ -96,7 +96,8 @@ def _mood(text: str, mentions: Sequence[Mention], subjects: Sequence[Subject]) -
         return main.mood
     if "sad" in stated or any(subject.mood == "sad" for subject in subjects):
         return "sad"
-    return "happy" if "happy" in stated else main.mood
+    is_milestone = any(subject.kind == "age" and subject.mood for subject in subjects)
+    return "happy" if "happy" in stated or is_milestone else main.mood
 
 
 def _other_subjects(found: Found) -> tuple[list[Subject], list[str]]:
@@ -134,7 +135,7 @@ def _to_be_named(subjects: Sequence[Subject], mood: str) -> list[Subject]:
     main, *others = subjects
     needless = {*_SLIGHT, main.kind} if main.kind in ("festival", "place") else set(_SLIGHT)
     if main.kind == "occasion":
-        needless |= {"companion", "modern", "feeling", "word"}
+        needless |= {"longing", "companion", "modern", "feeling", "word"}
         needless |= set() if "寿" in main.title else {"age"}
     wanted = [
         other

@@ -24,7 +24,7 @@ _PARTICLES = re.compile("[的了是在我你他她它们这那个和与很也都
 _ASIDES = re.compile("(?<![不知])了|一?个(?![人月])")  # they may stand inside a key: 生了个儿子
 _MISSING = re.compile("想(?=我?的?[爸妈爷奶姥儿女姐哥弟妹孩]|外[公婆]|老[公婆])")  # 想爸爸
 _ARTICLES = frozenset("a an the my our your his her their its s".split())  # keys leave these out
-_MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷孤残新古飞落流细微香清独养看赏听咏画观捉采种下"
+_MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷孤残新古飞落流细微香清独爱养看赏听咏画观捉采种下"
 _POSITIONS = "里面上中边下前外畔旁间"
 
 _SURNAMES = "小老阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金韦贾夏方邹熊白孟秦邱侯江尹薛雷龙陶顾毛郝邵钱严武戴孔汤"

@@ -93,6 +93,7 @@ def test_the_season_and_hour_are_those_asked_for():
         ("初恋结婚了，新娘不是我", "sad"),
         ("雨夜里希望有人陪", ""),
         ("周末想家了", "sad"),
+        ("my mom turns 70", "happy"),
         ("毕业十周年同学聚会", "happy"),
         ("要欢快一点的秋天", "happy"),
     ],
