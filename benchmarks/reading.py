@@ -1,5 +1,6 @@
 """The reader beside a bare json.load plus OpenCC, on the Tang and Song files as downloaded."""
 
+import argparse
 import json
 import multiprocessing
 import resource
@@ -38,11 +39,14 @@ def measure(name: str, files: list[Path]) -> tuple[int, float, int]:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("strides", nargs="*", type=int, default=(10, 3, 1), help="every nth file")
+    strides = parser.parse_args().strides
     for corpus in ("tang", "song"):
         download.fetch(corpus)
     files = sorted((download.folder() / "raw").glob("poet.*.json"))
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for stride in (10, 3, 1):
+        for stride in strides:
             (given, floor, _), (kept, seconds, megabytes) = (
                 pool.apply(measure, (name, files[::stride])) for name in ("bare", "ours")
             )

@@ -184,7 +184,7 @@ def _is_remark(edge: list[Row], poem: list[Row]) -> bool:
         return True
     in_metre = sum(len(line) == metre(rest) for line in lines) >= len(lines) / 2
     rhymes = any(rhyme(line, lines[-1]) for line in [*lines[-3:-1], rest[1 if at_head else -1]])
-    named = shape_of(rest) in FORM_OF_SHAPE or not metre(rest)
+    named = shape_of(rest) in FORM_OF_SHAPE or (at_head and not metre(rest))
     return named and has_a_form(rest) and not (in_metre or rhymes or poem[0].last_mark == "，")
 
 

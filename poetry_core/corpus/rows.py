@@ -138,7 +138,8 @@ def _is_prose(text: str, verse: Verse) -> bool:
     body = "".join(verse.lines)
     if "兮" in body or (len(verse.lines) == 1 and metre(verse.lines) > 4):
         return False
-    if verse.flaw is Flaw.PROSE and (MODERN.search(body) or len(body) > 60 or "平仄" in body):
+    modern = len(MODERN.findall(body)) > (len(body) < 24)  # a line of ci may have one such word
+    if verse.flaw is Flaw.PROSE and (modern or len(body) > 60 or "平仄" in body):
         return True
     cites = "《" in text and len(body) > 12 and not has_a_form(verse.lines)
     dated = len(verse.lines) < 4 and headings.DATED.search(text)

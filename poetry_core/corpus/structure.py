@@ -119,7 +119,7 @@ def _heading_points(row: Row, first: bool) -> float:
     if odd_length or DATED.search(row.text) or re.search("[:：].", row.text):
         return 3
     if metre(row.lines) > 4 or row.has_comma:
-        return 0.5 * first - len(row.lines)
+        return (-0.5 if first else -3) * len(row.lines)
     return 0.5 if first else 1.5 if looks_like_a_name(title) else -0.5
 
 

@@ -165,6 +165,15 @@ def test_marks_between_and_around_poems(text):
     ]
 
 
+def test_one_modern_word_does_not_cost_a_poem_its_row():
+    rows = [
+        "雨逗一分寒，未放晴光透。",
+        "绮席春风十分，畅饮长春酒。",
+        "的是诗中陆地仙，左挹浮丘袖。",
+    ]
+    assert [str(poem) for poem in read(text="寿词\n" + "\n".join(rows)).poems] == ["".join(rows)]
+
+
 def test_drafts_of_one_poem_stay_apart():
     drafts = [(f"{word}{SNOW[0][1:]}", *SNOW[1:]) for word in "千群空寒"]
     assert lines_of("\n".join(map(punctuate, drafts)), keep_all=True) == drafts
