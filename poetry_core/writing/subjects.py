@@ -158,8 +158,8 @@ def _in_leftover(piece: str, start: int, is_addressed: bool) -> Found:
     words = keywords(piece) if len(bare) > 1 else list(bare)  # a lone character needs no jieba
     for word in words:
         thing = word[:-1] if word[1:] and word[-1] in _POSITIONS else word
-        head = thing[-1]
-        if head in keys and not thing[:-1].strip(_MODIFIERS):
+        head, before = thing[-1], _PARTICLES.sub("", thing[:-1])
+        if head in keys and not before.strip(_MODIFIERS):
             found.mentions.append(Mention(keys[head], start + piece.index(word), word))
         elif not _PARTICLES.match(word):
             found.others.append(word)

@@ -64,6 +64,7 @@ def test_a_title_reads_as_a_poets(topic, title):
         ("孩子不写作业", ["功课"]),
         ("my daughter is leaving", ["送君", "娇女"]),
         ("湖面", ["湖光"]),
+        ("我爱猫", ["狸奴"]),
         ("想爸爸了", ["遥忆", "严父"]),
         ("上班", ["奔波"]),
     ],
