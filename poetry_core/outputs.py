@@ -51,7 +51,7 @@ def _is_unedited_anthology(path: Path) -> bool:
 
 
 ANTHOLOGY = Kind(
-    Text("an unedited anthology export", "未经修改的诗集导出文件"), _is_unedited_anthology
+    Text("an unedited anthology export", "未经修改的诗选导出文件"), _is_unedited_anthology
 )
 MODEL = Kind(Text("a model", "模型"), starts_like(rb'.{8}\{"__metadata__": ?\{"tuiqiao"'))
 VECTORS = Kind(

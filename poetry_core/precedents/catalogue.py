@@ -14,7 +14,7 @@ from poetry_core.corpus.store import load_poems
 from poetry_core.paths import DATA
 
 WELL_KNOWN = DATA / "well-known.tsv"
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**20  # a block this small stays in the processor's cache
 _CACHED_FILES = 16
 
 

@@ -16,7 +16,7 @@ def export(pieces: Sequence[Piece], path: Path) -> None:
     if suffix not in (".docx", *_TEXT_SUFFIXES):
         raise InputError(
             f"An anthology cannot be saved as {suffix}. End the name in .txt or .docx.",
-            f"诗集不能存为 {suffix}，文件名请以 .txt 或 .docx 结尾。",
+            f"诗选不能存为 {suffix}，文件名请以 .txt 或 .docx 结尾。",
         )
     if not pieces:
         raise InputError("There are no poems to export.", "没有可导出的诗。")

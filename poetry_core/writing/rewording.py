@@ -29,7 +29,7 @@ from poetry_core.writing.sampling import completed_line, flawed_lines, free_posi
 from poetry_core.writing.spans import Opening, line_span
 from poetry_core.writing.wording import Wording
 
-WIDTH = 32  # of the beam, and so the most words that can be offered
+WIDTH = 24  # of the beam, and so the most words that can be offered
 _PROPOSALS = 8  # from each hypothesis
 _ALIKE = 0.5  # nats, for each better word that has the same character in the same place
 
