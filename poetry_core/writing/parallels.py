@@ -1,5 +1,5 @@
 """Words that answer a word across a couplet (对仗), as 清风 answers 明月. The counts come from the
-middle couplets of 律诗 (scripts/build_parallels.py), and need neither a model nor a download."""
+middle couplets of 律诗 (scripts/build_parallel_words.py), so no model or download is needed."""
 
 import math
 from functools import cache
@@ -15,7 +15,7 @@ from poetry_core.poem.script import han_only, typed
 from poetry_core.prosody.books import book
 from poetry_core.text import InputError, Text, require_range
 
-PARALLELS = DATA / "parallels.tsv"
+PARALLELS = DATA / "parallel-words.tsv"
 LONGEST_WORD = 3
 OFFERED = 12  # words in a list, unless more are asked for
 MOST_WORDS = 100

@@ -11,7 +11,6 @@ from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.frame import template_of
 from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft
-from poetry_core.writing.revision import _faults as faults_of
 from poetry_core.writing.rulebook import ConflictError, Rulebook, compile_request
 
 
@@ -30,6 +29,17 @@ def line_around(draft: Draft, span: range) -> range:
     raise InputError("Select characters that lie within one line.", "请在同一句之内选字。")
 
 
+def _faults(draft: Draft) -> list[int | None]:
+    """The positions of those that count under the draft's rules."""
+    if draft.rules == "off":
+        return []
+    verdict = draft.verdict()
+    positions = [fault.position for fault in verdict.faults]
+    if draft.rules == "rhyme":
+        return [position for position in positions if position in verdict.rhyme_positions]
+    return positions
+
+
 class Opening:
     """`span` is positions in the draft's text. Those in `locked` keep their characters."""
 
@@ -41,7 +51,7 @@ class Opening:
         self.places = sorted({place for places in self.twins.values() for place in places})
         if not self.places:
             raise InputError("Those characters are locked.", "这些字已锁定。")
-        self._faults = faults_of(draft, ())
+        self._faults = _faults(draft)
 
     def word_in(self, text: str) -> str:
         return text[self.span.start : self.span.stop]
@@ -68,7 +78,7 @@ class Opening:
 
     def faults_left(self, word: str) -> int | None:
         """How many faults lie in the span with this word in it; None if the word adds a fault."""
-        faults = faults_of(self.filled(word), self.places)
+        faults = _faults(self.filled(word))
         inside = sum(position in self.places for position in faults)
         is_new = any(at not in self._faults and at not in self.places for at in faults)
         return None if is_new or len(faults) > len(self._faults) else inside

@@ -1,7 +1,7 @@
-"""Build data/parallels.tsv from the middle couplets of the 律诗 that the shipped model read: for each
-word and each character, those that most often stand opposite it.
+"""Build data/parallel-words.tsv from the middle couplets of the 律诗 that the shipped model read:
+for each word and each character, those that most often stand opposite it.
 
-python scripts/build_parallels.py
+python scripts/build_parallel_words.py
 """
 
 from collections import Counter, defaultdict
