@@ -1,11 +1,14 @@
 // A poem as a vertical card, read from the right. The browser draws it, since it has the fonts.
-tuiqiao.saveCard = ({ lines, sounds, title }) => {
+tuiqiao.saveCard = ({ lines, breaks, sounds, title, author }) => {
   const size = 96;
   const step = size * 1.22;
   const column = size * (sounds.length ? 2.15 : 1.7);
   const margin = 170;
-  const perBand = lines.length > 10 ? Math.ceil(lines.length / 2) : lines.length; // a long ci has two bands
-  const bands = Math.ceil(lines.length / perBand);
+  // Each stanza is a band of columns. A long poem that has no stanzas is halved.
+  const half = lines.length > 10 ? [Math.ceil(lines.length / 2)] : [];
+  const starts = [0, ...(breaks.length ? breaks : half)];
+  const bands = starts.length;
+  const perBand = Math.max(...starts.map((start, n) => (starts[n + 1] ?? lines.length) - start));
   const bandHeight = Math.max(...lines.map((line) => [...line].length), 5) * step + size;
   const canvas = document.createElement("canvas");
   const width = (canvas.width = perBand * column + 2 * margin + size);
@@ -25,9 +28,10 @@ tuiqiao.saveCard = ({ lines, sounds, title }) => {
   pen.textBaseline = "middle";
   const top = (height - bands * bandHeight) / 2 + size;
   lines.forEach((line, number) => {
-    const right = width - margin + 30 - (number % perBand) * column;
+    const band = starts.findLastIndex((start) => start <= number);
+    const right = width - margin + 30 - (number - starts[band]) * column;
     const x = right - column / 2 - (sounds.length ? size * 0.38 : 0);
-    const y = top + Math.floor(number / perBand) * bandHeight;
+    const y = top + band * bandHeight;
     pen.fillStyle = "rgba(181, 83, 60, 0.3)";
     pen.fillRect(right - column, y - size * 0.7, 1.5, bandHeight - size * 0.8);
     pen.fillStyle = "#26211c";
@@ -41,8 +45,10 @@ tuiqiao.saveCard = ({ lines, sounds, title }) => {
   const x = margin + 10;
   const foot = height - margin - 90;
   pen.fillStyle = "#7a6f60";
-  pen.font = `42px ${brush}`;
-  down(title, x, foot - [...title].length * 50 - 10, 50);
+  const signature = [title, author].filter(Boolean).join("　");
+  const gap = Math.min(50, (foot - margin) / [...signature].length); // a long title is set smaller
+  pen.font = `${0.84 * gap}px ${brush}`;
+  down(signature, x, foot - [...signature].length * gap - 10, gap);
   pen.fillStyle = "#a93723";
   pen.fillRect(x - 32, foot, 64, 116);
   pen.fillStyle = "#f7f0e1";

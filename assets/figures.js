@@ -25,7 +25,11 @@
       },
     };
     const unwanted = ["select2d", "lasso2d", "sendChartToCloud"];
-    figure.config = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: unwanted };
+    figure.config = { displaylogo: false, showSendToCloud: false, showTips: false, modeBarButtonsToRemove: unwanted };
+    // On a narrow plot the toolbar would cover what it is for. A double click still resets the zoom.
+    if (slot.offsetWidth < 420) figure.config.displayModeBar = false;
+    // A finger that lands on a plot must still scroll the page, except on the map.
+    if (matchMedia("(pointer: coarse)").matches && !figure.labels) figure.layout.dragmode = false;
     return figure;
   }
 
@@ -37,7 +41,7 @@
     const { xaxis, yaxis } = slot._fullLayout ?? {};
     for (let n = 0; n < text.length && chosen.length < (solid ? 50 : 260); n++) {
       if (!solid) {
-        if (!xaxis) break;
+        if (!xaxis?.l2p) break;
         const [x, y, half] = [xaxis.l2p(at[n][0]), yaxis.l2p(at[n][1]), 8 * text[n].length + 1];
         if (x < 0 || y < 0 || x > xaxis._length || y > yaxis._length) continue;
         if (taken.some(([u, v, w]) => Math.abs(u - x) < half + w && Math.abs(v - y) < 18)) continue;
@@ -62,26 +66,45 @@
     };
   }
 
+  // A restyle leaves the zoom alone, where a new layout would count as ours and be dropped later.
+  function relabel(slot) {
+    if (slot.labels?.at[0].length !== 2) return;
+    const { x, y, text, textfont } = labelTrace(slot, slot.labels);
+    return Plotly.restyle(slot, { x: [x], y: [y], text: [text], "textfont.color": [textfont.color] }, slot.data.length - 1);
+  }
+
+  // A 3-D scene reports a click when the press begins, so a point is chosen only once the
+  // pointer has come up again without moving.
+  function listen(slot) {
+    let press = {};
+    const choose = () => {
+      if (press.token && press.isStill) slot.onPoint(press.token);
+      if (press.token && "isStill" in press) press = {};
+    };
+    slot.addEventListener("pointerdown", ({ clientX, clientY }) => (press = { clientX, clientY }), true);
+    slot.release = ({ clientX, clientY }) => {
+      if (!("clientX" in press) || "isStill" in press) return;
+      press.isStill = Math.hypot(clientX - press.clientX, clientY - press.clientY) < 5;
+      choose();
+    };
+    addEventListener("pointerup", slot.release, true);
+    slot.on("plotly_click", ({ points }) => {
+      press.token = points[0]?.customdata;
+      choose();
+    });
+    slot.on("plotly_relayout", () => relabel(slot));
+  }
+
   async function paint(slot) {
     await load();
     if (!slot.offsetWidth) return; // hidden; it is painted when it gains a width
     const { labels, ...figure } = themed(slot);
+    slot.labels = labels;
     figure.layout.width = slot.paintedWidth = slot.offsetWidth;
+    if (labels) figure.data.push(labelTrace(slot, labels));
     await Plotly.react(slot, figure);
-    const relabel = () => Plotly.react(slot, [...figure.data.filter((trace) => trace.mode !== "text"), labelTrace(slot, labels)], slot.layout, figure.config);
-    slot.relabel = labels && labels.at[0].length === 2 ? relabel : null;
-    if (labels) await relabel();
-    if (!slot.listening) {
-      slot.listening = true;
-      slot.on("plotly_relayout", () => slot.relabel?.());
-      slot.on("plotly_click", ({ points }) => {
-        const token = points[0]?.customdata;
-        // A 3-D scene reports one press again at every redraw.
-        if (token && slot.pressed) slot.onPoint(token);
-        slot.pressed = false;
-      });
-      slot.addEventListener("pointerdown", () => (slot.pressed = true), true);
-    }
+    await relabel(slot);
+    if (!slot.release) listen(slot);
   }
 
   // Paints run one after another, and a paint that is already waiting serves for later ones.
@@ -108,7 +131,9 @@
   };
   tuiqiao.discard = (slot) => {
     widths.unobserve(slot);
-    if (slot.listening) Plotly.purge(slot);
+    if (!slot.release) return;
+    removeEventListener("pointerup", slot.release, true);
+    Plotly.purge(slot);
   };
   tuiqiao.repaint = () => document.querySelectorAll(".figure").forEach(schedule);
 })();

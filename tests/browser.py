@@ -9,17 +9,20 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+MARKUP = "<img src=x onerror=alert(1)>${1}{{2}}"
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 
 
 @contextmanager
-def server(home, command=(sys.executable, ROOT / "app.py"), **environment):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def server(home, command=(sys.executable, ROOT / "app.py"), port=None, **environment):
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     settings = {
         "TUIQIAO_HOME": str(home),
         "GRADIO_SERVER_NAME": "127.0.0.1",
@@ -43,7 +46,7 @@ def server(home, command=(sys.executable, ROOT / "app.py"), **environment):
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.2)
-            process.url, process.log = f"http://127.0.0.1:{port}", log
+            process.url, process.port, process.log = f"http://127.0.0.1:{port}", port, log
             yield process
         finally:
             process.kill()
@@ -67,7 +70,7 @@ def visit(browser, url, **options):
     """A new visitor's page, once its first poem is there. `page.mishaps` collects script errors and
     requests to any other address."""
     page = browser.new_context(
-        **{"locale": "en-US", "viewport": {"width": 1280, "height": 900}} | options
+        **{"locale": "en-US", "viewport": {"width": 1280, "height": 720}} | options
     ).new_page()
     page.set_default_timeout(90_000)
     page.mishaps = []
@@ -98,3 +101,48 @@ def box(page, name):
 
 def poem_on(page, name="desk"):
     return "".join(page.locator(f"#{name} .character b").all_inner_texts())
+
+
+def settle(page):
+    """Wait until no view is waiting for the server, or is about to ask it."""
+    while True:
+        page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+        page.wait_for_timeout(400)
+        if not page.locator("[aria-busy=true]").count():
+            return
+
+
+def choose(page, name, label):
+    box(page, name).click()
+    page.get_by_role("option", name=label).first.click()
+
+
+def changes(page, action, name="desk"):
+    """The poem once `action` has changed it."""
+    before = page.locator(f"#{name} .poem").text_content()
+    action()
+    expect(page.locator(f"#{name} .poem")).not_to_have_text(before)
+    return poem_on(page, name)
+
+
+def plotted(page, name, more_than=0):
+    """Wait until a view's first figure has more than so many points, and return how many."""
+    script = f"() => {{ const t = document.querySelector('#{name} .figure')?.data?.[0]; const n = (t?.z ?? t?.y)?.length; return n > {more_than} && n }}"
+    return page.wait_for_function(script).json_value()
+
+
+def drag(page, area):
+    """Across the middle of a plot, which zooms it or turns it."""
+    area.scroll_into_view_if_needed()
+    place = area.bounding_box()
+    x, y = place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
+    page.mouse.move(x - 60, y - 60)
+    page.mouse.down()
+    page.mouse.move(x + 60, y + 60, steps=3)
+    page.mouse.up()
+
+
+def upload(page, name, path):
+    with page.expect_file_chooser() as chooser:
+        page.click(f"#{name}")
+    chooser.value.set_files(path)

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from poetry_core import outputs
 from poetry_core.cli.arguments import Commands, command
-from poetry_core.cli.output import (
-    show,
-)
+from poetry_core.cli.output import show
 from poetry_core.poem.script import typed
 from poetry_core.workspace.workspace import open_model, space_of
 

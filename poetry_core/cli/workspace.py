@@ -6,11 +6,10 @@ from pathlib import Path
 
 from poetry_core import outputs
 from poetry_core.cli.arguments import Commands, command
-from poetry_core.cli.output import (
-    show,
-)
+from poetry_core.cli.output import show
 from poetry_core.text import Text, require_range
-from poetry_core.workspace.workspace import OWN, Workspace, shipped_models
+from poetry_core.workspace.refs import Ref
+from poetry_core.workspace.workspace import Workspace, shipped_models
 
 
 def serve(options: Namespace) -> None:
@@ -22,17 +21,26 @@ def serve(options: Namespace) -> None:
 
 
 def models(options: Namespace) -> None:
+    from poetry_core.workspace.jobs import delete_model, rename_model
+
     workspace = Workspace.owner()
     if options.add:
         workspace.add_model(options.add)
     if options.rename:
-        workspace.rename_model(OWN + options.rename[0], options.rename[1])
+        old, new = options.rename
+        rename_model(workspace, Ref.parse(old), new)
     if options.export:
-        with outputs.writing(Path(options.export[1]), outputs.MODEL) as scratch:
-            shutil.copyfile(workspace.model_path(options.export[0]), scratch)
+        name, file = options.export
+        source = workspace.model_path(Ref.parse(name))
+        with outputs.writing(Path(file), outputs.MODEL) as scratch:
+            shutil.copyfile(source, scratch)
     if options.delete:
-        workspace.own_model_path(OWN + options.delete).unlink()
-    for name, path in (*shipped_models().items(), *workspace.models.files().items()):
+        delete_model(workspace, Ref.parse(options.delete))
+    listed = dict(shipped_models())
+    for name, path in workspace.models.files().items():
+        # A file that was put in the folder by hand may have a shipped model's name.
+        listed[str(Ref(name, own=name in listed))] = path
+    for name, path in listed.items():
         show(options, {"model": name, "file": str(path)}, f"{name}\t{path}")
 
 

@@ -3,6 +3,7 @@ so the equations are worked here in the open; tests hold them equal to what torc
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import torch
@@ -13,7 +14,7 @@ from poetry_core.models.batch import Batch, make_batch
 from poetry_core.models.cores import Block, Transformer
 from poetry_core.models.network import EVERYWHERE, Network
 from poetry_core.models.textbook import TextbookNetwork
-from poetry_core.poem.record import FORMS
+from poetry_core.poem.record import FORMS, LOST, split_like
 from poetry_core.poem.script import HAN, typed
 from poetry_core.text import InputError
 
@@ -26,32 +27,48 @@ class Trace(NamedTuple):
     read: list[str]
     targets: str
     inputs: Tensor  # [steps, embedding]
-    layers: list[
-        dict[str, Tensor]
-    ]  # by name, [steps, hidden]; "attention" is [heads, steps, steps]
+    # For each layer, by name: [steps, hidden], but "attention" is [heads, steps, steps].
+    layers: list[dict[str, Tensor]]
 
 
-def as_opening(text: str) -> tuple[tuple[str, ...], str]:
-    """A typed phrase as the start of a whole poem padded with □, and its characters alone."""
+class Opening(NamedTuple):
+    """A typed phrase as the start of a whole poem."""
+
+    lines: tuple[str, ...]  # padded with □
+    text: str  # its own characters
+    form: str  # the form that the model is told; empty where the lines are as they were typed
+
+
+def _likely_form(pieces: list[str]) -> str:
+    """Punctuation may stand after any whole line, or be left out; it makes no difference."""
+    length = len("".join(pieces))
+    marks = list(accumulate(map(len, pieces[:-1])))
+    possible = [
+        name
+        for name, shape in FORMS.items()
+        if length <= sum(shape) and all(mark % shape[0] == 0 for mark in marks)
+    ]
+
+    def strain(name: str) -> tuple[bool, bool, bool]:
+        size = FORMS[name][0]
+        return length != sum(FORMS[name]), length % size != 0, length > size
+
+    return min(possible, key=strain, default="")
+
+
+def as_opening(text: str, form: str = "") -> Opening:
     pieces = re.findall(f"[{HAN}]+", typed(text))
     whole = "".join(pieces)
-    if not 2 <= len(whole) <= LONGEST_TEXT:
+    most = sum(FORMS[form]) if form else LONGEST_TEXT
+    if not 2 <= len(whole) <= most:
         raise InputError(
-            f"Type from 2 to {LONGEST_TEXT} Chinese characters.",
-            f"请输入 2 至 {LONGEST_TEXT} 个汉字。",
+            f"Type from 2 to {most} Chinese characters.", f"请输入 2 至 {most} 个汉字。"
         )
-    for shape in FORMS.values():
-        size = shape[0]
-        if (
-            len(pieces) <= len(shape)
-            and all(len(piece) == size for piece in pieces[:-1])
-            and len(pieces[-1]) <= size
-        ):
-            padded = whole.ljust(sum(shape), "□")
-            return tuple(
-                padded[start : start + size] for start in range(0, len(padded), size)
-            ), whole
-    return tuple(pieces), whole
+    form = form or _likely_form(pieces)
+    if not form:
+        return Opening(tuple(pieces), whole, "")
+    shape = FORMS[form]
+    return Opening(split_like(whole.ljust(sum(shape), LOST), shape), whole, form)
 
 
 def _recurrent_layer(core: nn.RNNBase, layer: int, inputs: Tensor) -> dict[str, Tensor]:
@@ -113,7 +130,8 @@ def _with_core(model: Model) -> Network | TextbookNetwork:
 
 @torch.no_grad()
 def trace(model: Model, text: str) -> Trace:
-    network, (lines, whole) = _with_core(model), as_opening(text)
+    network = _with_core(model)
+    lines, whole, _ = as_opening(text)
     targets = whole[1:] if model.config.plain else whole
     inputs = _core_inputs(network, make_batch([lines], model.vocabulary))[0, : len(targets)]
     if isinstance(network.core, Transformer):

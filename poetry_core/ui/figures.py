@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from poetry_core.modelfile.history import Run
 from poetry_core.text import Text
 from poetry_core.ui.markup import plotted
 from poetry_core.ui.view import Figure
@@ -16,6 +15,8 @@ COLOURS = (
     "#6577d0", "#9aa030", "#e07b39", "#4b5a6b", "#a01f5c",
 )  # fmt: skip
 GREY = "#9a948a"
+# Below the plot, since the toolbar is above it.
+LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 _DIVERGING = [[0, "#2f7f9f"], [0.5, "rgba(160,150,135,0.12)"], [1, "#c2452d"]]
 _RISING = [[0, "rgba(160,150,135,0.12)"], [1, "#c2452d"]]
 
@@ -84,8 +85,7 @@ def heatmap(
 def lines(
     name: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int
 ) -> Figure:
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    return figure(name, traces, height, xaxis=x, yaxis=y, legend=legend, showlegend=len(traces) > 1)
+    return figure(name, traces, height, xaxis=x, yaxis=y, legend=LEGEND, showlegend=len(traces) > 1)
 
 
 def curve(
@@ -105,54 +105,3 @@ def curve(
         "line": {"color": colour, **line},
         "marker": {"size": 5},
     }
-
-
-def _series(run: Run, field: str) -> tuple[list[float], list[float]]:
-    points = [point for point in run.points if getattr(point, field) is not None]
-    return [point.seconds for point in points], [getattr(point, field) for point in points]
-
-
-_SECONDS = Text("seconds", "秒")
-
-
-def loss_figure(name: str, runs: dict[str, Run]) -> Figure:
-    """One run with both its losses, or several runs' held-out losses."""
-    traces = []
-    for index, (label, run) in enumerate(runs.items()):
-        if len(runs) == 1:
-            traces.append(
-                curve(Text("training", "训练集"), *_series(run, "loss"), COLOURS[1], width=1.5)
-            )
-        shown = Text("held out", "留出集") if len(runs) == 1 else label
-        traces.append(
-            curve(
-                shown,
-                *_series(run, "held_out"),
-                COLOURS[index % len(COLOURS)],
-                "lines+markers",
-                width=2.5,
-            )
-        )
-    if len({run.yardstick for run in runs.values()}) == 1:
-        first = next(iter(runs.values()))
-        span = [0, max((point.seconds for run in runs.values() for point in run.points), default=1)]
-        for reference, loss, dash in (
-            (Text("unigram", "单字频率"), first.unigram, "dot"),
-            (Text("n-gram", "n-gram"), first.ngram, "dash"),
-        ):
-            if loss is not None:
-                traces.append(curve(reference, span, [loss, loss], GREY, dash=dash, width=1.5))
-    return lines(
-        name, traces, axis(_SECONDS), axis(Text("loss (nats a character)", "损失（每字奈特）")), 340
-    )
-
-
-def gradient_figure(name: str, run: Run) -> Figure:
-    label = Text("gradient norm", "梯度范数")
-    return lines(
-        name,
-        [curve(label, *_series(run, "gradient_norm"), COLOURS[3], width=1.5)],
-        axis(_SECONDS),
-        axis(label, rangemode="tozero"),
-        150,
-    )

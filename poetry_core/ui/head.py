@@ -1,5 +1,6 @@
 """Our scripts, placed first in the page. Gradio adds its `head` only after it has chosen a language
-and sent its first requests, and assets/page.js must come before both."""
+and sent its first requests, and assets/page.js must come before both. Gradio has no setting for
+this, so its page is amended on the way out; a test fails if that page changes."""
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,7 +14,7 @@ _CHARSET = b'<meta charset="utf-8" />'
 
 class WithHead:
     def __init__(self, app: ASGIApp) -> None:
-        names = ("page.js", "figures.js", "card.js")
+        names = ("page.js", "settings.js", "views.js", "figures.js", "card.js")
         scripts = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
         self.app = app
         self.head = f"<script>{scripts}</script><style>{_ONE_LANGUAGE}</style>".encode()

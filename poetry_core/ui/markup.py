@@ -4,100 +4,117 @@ The server never learns a visitor's language. It sends both: HTML holds a span f
 stylesheet hides one, plot text holds both around a separator, and widget labels go through gr.I18n.
 """
 
+import html as entities
 from collections.abc import Iterable, Mapping
-from html import escape
 
 import gradio as gr
+from markupsafe import Markup, escape
 
 from poetry_core.text import Text
 
-_SEPARATOR = "\u241f"  # assets/page.js splits plot text here
-_labels: dict[str, Text] = {}
-
-
-class Html(str):
-    """Markup that we built. Any other string is escaped on its way into a tag."""
-
+_SEPARATOR = "\u241f"  # assets/page.js splits text here
+_label_keys: dict[Text, str] = {}
 
 Child = str | Text | int | None | Iterable["Child"]
 
 
-def html(*children: Child) -> Html:
-    parts = []
-    for child in children:
-        if isinstance(child, Html):
-            parts.append(str(child))
-        elif isinstance(child, Text):
-            parts.append(
-                f'<span class="en">{escape(child.en)}</span><span class="zh">{escape(child.zh)}</span>'
-            )
-        elif isinstance(child, str | int):
-            parts.append(escape(str(child)))
-        elif child is not None:
-            parts.append(html(*child))
-    return Html("".join(parts))
+def _written(child: Child) -> str:
+    if child is None:
+        return ""
+    if isinstance(child, Text):
+        return (
+            f'<span class="en">{escape(child.en)}</span><span class="zh">{escape(child.zh)}</span>'
+        )
+    if isinstance(child, str | int):
+        return escape(child)
+    return "".join(map(_written, child))
 
 
-def tag(selector: str, *children: Child, **attributes: str | Text | int | None) -> Html:
-    """`tag("p.hint", …, data_at=3)` is `<p class="hint" data-at="3">…</p>`."""
+def html(*children: Child) -> Markup:
+    """Any string that is not Markup already is escaped."""
+    return Markup(_written(children))
+
+
+def tag(selector: str, *children: Child, **attributes: str | Text | int | None) -> Markup:
+    """`tag("p.hint", …, data_at=3)` is `<p class="hint" data-at="3">…</p>`. An attribute may be a
+    Text, of which the browser keeps its own language."""
     name, *classes = selector.split(".")
-    values = {"class": " ".join(filter(None, classes)) or None} | attributes
-    written = "".join(
-        f' {key.replace("_", "-")}="{escape(" · ".join(value) if isinstance(value, Text) else str(value))}"'
-        for key, value in values.items()
-        if value is not None
-    )
-    return Html(f"<{name}{written}>{html(*children)}</{name}>")
+    opening = name
+    for key, value in ({"class": " ".join(classes) or None} | attributes).items():
+        if value is not None:
+            opening += f' {key.replace("_", "-")}="{escape(both(value))}"'
+    return Markup(f"<{opening}>{_written(children)}</{name}>")
+
+
+def both(text: Text | str | int) -> str:
+    return _SEPARATOR.join(text) if isinstance(text, Text) else str(text)
+
+
+def joined(*pieces: Text | str, between: str = " · ") -> Text:
+    """Empty pieces are left out."""
+    texts = [piece if isinstance(piece, Text) else Text(piece, piece) for piece in pieces if piece]
+    return Text(between.join(text.en for text in texts), between.join(text.zh for text in texts))
 
 
 def button(
-    label: Child, act: str, value: str | int = "", style: str = "", **attributes: str | Text | None
-) -> Html:
+    label: Child,
+    act: str,
+    value: str | int = "",
+    style: str = "chip",
+    **attributes: str | Text | None,
+) -> Markup:
     """A click sends `act` and `value` to the view's handler."""
     return tag(
-        f"button.{style or 'chip'}",
-        label,
-        type="button",
-        data_act=act,
-        data_value=value,
-        **attributes,
+        f"button.{style}", label, type="button", data_act=act, data_value=value, **attributes
     )
 
 
-def hint(en: str, zh: str) -> Html:
+def pressed(is_on: bool) -> str:
+    """For aria-pressed."""
+    return "true" if is_on else "false"
+
+
+def flag(is_on: bool) -> str | None:
+    """For an attribute that is either there or not, such as `disabled`."""
+    return "" if is_on else None
+
+
+def hint(en: str, zh: str) -> Markup:
     return tag("p.hint", Text(en, zh))
 
 
-def heading(en: str, zh: str) -> Html:
+def heading(en: str, zh: str) -> Markup:
     return tag("h3", Text(en, zh))
 
 
-def table(header: Iterable[Child], rows: Iterable[Iterable[Child]]) -> Html:
+def source_line(*pieces: Text | str) -> Markup:
+    """What a result was made from."""
+    return tag("p.hint.source", joined(*pieces))
+
+
+def notice(message: Text, *more: Child, reveal: bool = False) -> Markup:
+    """With `reveal`, the browser scrolls to it."""
+    return tag("div.notice", message, more, role="status", data_reveal=flag(reveal))
+
+
+def table(header: Iterable[Child], rows: Iterable[Iterable[Child]]) -> Markup:
+    head = tag("tr", (tag("th", cell) for cell in header))
     body = (tag("tr", (tag("td", cell) for cell in row)) for row in rows)
-    return tag(
-        "div.scroll",
-        tag("table", tag("tr", (tag("th", cell) for cell in header)), body),
-        tabindex=0,
-    )
+    return tag("div.scroll", tag("table", head, body), tabindex=0)
 
 
-def meter(share: float) -> Html:
+def meter(share: float) -> Markup:
     return tag("span.meter", tag("span", style=f"width:{100 * min(max(share, 0), 1):.1f}%"))
 
 
 def plotted(text: Text | str) -> str:
-    """Text for a figure, where plotly would otherwise render tags."""
-    return escape(_SEPARATOR.join(text) if isinstance(text, Text) else text, quote=False)
+    """Text for a figure, where plotly would otherwise render tags. It knows no entity for quotes."""
+    return entities.escape(both(text), quote=False)
 
 
 def t(en: str, zh: str) -> str:
     """A widget's label."""
-    key = (
-        f"t{list(_labels.values()).index(Text(en, zh))}"
-        if Text(en, zh) in _labels.values()
-        else f"t{len(_labels)}"
-    )
-    _labels[key] = Text(en, zh)
+    key = _label_keys.setdefault(Text(en, zh), f"t{len(_label_keys)}")
     return str(gr.I18n()(key))
 
 
@@ -107,8 +124,6 @@ def options(names: Mapping[str, Text]) -> list[tuple[str, str]]:
 
 def translations() -> gr.I18n:
     return gr.I18n(
-        **{
-            side: {key: getattr(text, side) for key, text in _labels.items()}
-            for side in Text._fields
-        }
+        en={key: text.en for text, key in _label_keys.items()},
+        zh={key: text.zh for text, key in _label_keys.items()},
     )

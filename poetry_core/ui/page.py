@@ -1,54 +1,61 @@
 """The page: a masthead, the model in use, and five tabs."""
 
-from typing import Any
-
 import gradio as gr
 
 from poetry_core.text import Text
 from poetry_core.ui import check_tab, embeddings_tab, endpoints, inside_tab, train_tab, write_tab
 from poetry_core.ui.markup import button, html, t, tag
-from poetry_core.ui.menus import all_models
-from poetry_core.ui.view import Page, on, view
-from poetry_core.workspace.jobs import Trainer
-from poetry_core.workspace.workspace import DEFAULT_MODEL, Workspace
+from poetry_core.ui.menus import Menus
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.settings import keep_settings
+from poetry_core.ui.view import view
+from poetry_core.workspace.refs import DEFAULT_MODEL
+from poetry_core.workspace.trainer import Trainer
+
+_TABS = {
+    "write": (Text("Write", "写诗"), write_tab),
+    "embeddings": (Text("Embeddings", "词向量"), embeddings_tab),
+    "train": (Text("Train", "训练"), train_tab),
+    "check": (Text("Check", "格律"), check_tab),
+    "inside": (Text("Inside", "探微"), inside_tab),
+}
 
 
-def _models(workspace: Workspace) -> Any:
-    return gr.update(choices=all_models(workspace))
+def _masthead(menus: Menus) -> gr.Dropdown:
+    with gr.Row(elem_id="masthead"):
+        switches = tag(
+            "div.chips",
+            button(Text("中文", "English"), "language"),
+            button("◐", "theme", aria_label=Text("Light or dark", "明暗")),
+        )
+        motto = Text("Push, or knock? Weigh every character.", "僧推月下门，还是僧敲月下门？")
+        view("title", html(tag("h1", tag("span.seal", "推敲")), tag("p.hint", motto), switches))
+        return menus.of_models(
+            value=str(DEFAULT_MODEL),
+            label=t("Model", "模型"),
+            scale=0,
+            min_width=230,
+            elem_id="model",
+        )
 
 
 def build_page(trainer: Trainer) -> gr.Blocks:
-    blocks = gr.Blocks(title="推敲 Tuiqiao", analytics_enabled=False)
+    blocks, menus = gr.Blocks(title="推敲 Tuiqiao", analytics_enabled=False), Menus()
     with blocks:
-        with gr.Row(elem_id="masthead"):
-            switches = tag(
-                "div.chips",
-                button(Text("中文", "English"), "language"),
-                button("◐", "theme", aria_label=Text("Light or dark", "明暗")),
-            )
-            motto = Text("Push, or knock? Weigh every character.", "僧推月下门，还是僧敲月下门？")
-            view("title", html(tag("h1", tag("span.seal", "推敲")), tag("p.hint", motto), switches))
-            model = gr.Dropdown(
-                all_models(),
-                value=DEFAULT_MODEL,
-                label=t("Model", "模型"),
-                scale=0,
-                min_width=230,
-                filterable=False,
-                elem_id="model",
-            )
+        model, status = _masthead(menus), view("page-status")
         with gr.Tabs(elem_id="tabs") as tabs:
-            page = Page(blocks, tabs, model, trainer)
-            for name, label, tab in (
-                ("write", t("Write", "写诗"), write_tab),
-                ("embeddings", t("Embeddings", "词向量"), embeddings_tab),
-                ("train", t("Train", "训练"), train_tab),
-                ("check", t("Check", "格律"), check_tab),
-                ("inside", t("Inside", "探微"), inside_tab),
-            ):
-                with gr.Tab(label, id=name):
+            page = Page(blocks, tabs, model, menus, trainer)
+            for name, (label, tab) in _TABS.items():
+                with gr.Tab(t(*label), id=name):
                     tab.build(page)
-        on([blocks.load], _models, {}, [model])
-        model.change(None, js="() => { tuiqiao.stale() }", api_visibility="private")
+        # A run, another window or the command line may have added a model, or taken one away.
+        Panel(
+            page,
+            lambda visit: menus.refill(visit, model),
+            [status],
+            sets=[model],
+            also=[tabs.change],
+        )
+        keep_settings(page)
         endpoints.register()
     return blocks

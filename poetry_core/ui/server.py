@@ -3,29 +3,21 @@
 import ctypes
 import os
 import platform
-import shutil
+import sys
 import threading
 import time
 from pathlib import Path
 
 from poetry_core.paths import ASSETS, home
 from poetry_core.text import InputError
-from poetry_core.workspace.quotas import OWNER, UPLOAD_SECONDS, UPLOADS_BYTES, VISITOR
-from poetry_core.workspace.workspace import Workspace, forget_old_visitors
+from poetry_core.workspace.housekeeping import forget_old_visitors, sweep_uploads
+from poetry_core.workspace.quotas import OWNER, VISITOR
+from poetry_core.workspace.workspace import Workspace
 
 _FIRST_PAGE_SECONDS = 5
 _M_ARENA_MAX = -8
 _SWEEP_SECONDS = 20
-_SESSIONS = 300  # browser tabs whose desks are remembered
-
-
-def sweep_uploads(folder: Path) -> None:
-    """Delete old uploads, an earlier server's too, and the oldest of any past the total allowed."""
-    total = 0
-    for entry in sorted(folder.glob("*"), key=lambda entry: -entry.stat().st_mtime):
-        total += sum(file.stat().st_size for file in entry.glob("*"))
-        if total > UPLOADS_BYTES or time.time() - entry.stat().st_mtime > UPLOAD_SECONDS:
-            shutil.rmtree(entry, ignore_errors=True)
+_SESSIONS = 100  # Gradio keeps copies of components for each, though the app needs none
 
 
 def _share_memory_between_threads() -> None:
@@ -36,12 +28,12 @@ def _share_memory_between_threads() -> None:
 
 def _keep_house(uploads: Path) -> None:
     from poetry_core.corpus.words import cut
-    from poetry_core.workspace.vectors import routes
+    from poetry_core.workspace.vectors import built
 
-    Workspace.owner().model(None)
+    Workspace.owner().model()
     time.sleep(_FIRST_PAGE_SECONDS)
     cut("预热")  # loaded now, so that no click waits for jieba's dictionary or gensim's import
-    routes(Workspace.owner())
+    built(Workspace.visitor(""))
     while True:
         try:
             sweep_uploads(uploads)
@@ -65,17 +57,16 @@ def launch(
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-    import gradio as gr
     import torch
     from starlette.middleware import Middleware
 
-    from poetry_core.ui.endpoints import ROUTES
     from poetry_core.ui.head import WithHead
     from poetry_core.ui.markup import translations
     from poetry_core.ui.page import build_page
+    from poetry_core.ui.routes import ROUTES
     from poetry_core.ui.theme import theme
     from poetry_core.ui.visitors import LOOPBACK, Doorkeeper
-    from poetry_core.workspace.jobs import Trainer
+    from poetry_core.workspace.trainer import Trainer
 
     # Each request gets one thread: a team of threads stalls whenever a trainer takes one's core.
     torch.set_num_threads(1)
@@ -89,7 +80,7 @@ def launch(
         or host not in LOOPBACK
         or any(os.environ.get(name) for name in ("SPACE_ID", "GRADIO_ROOT_PATH"))
         or os.environ.get("GRADIO_SHARE", "").lower() == "true"
-        or gr.utils.colab_check()
+        or "google.colab" in sys.modules  # where Gradio makes a share link unasked
     )
     threading.Thread(target=_keep_house, args=(uploads,), daemon=True).start()
     blocks = build_page(Trainer()).queue(api_open=False, max_size=500)

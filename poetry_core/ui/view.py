@@ -1,139 +1,49 @@
-"""The two pieces that every tab is built from: a view of HTML and figures, and a way to wire handlers."""
+"""A view: the one component that shows results, as HTML and figures. assets/views.js draws it."""
 
-import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import gradio as gr
+from markupsafe import Markup
 
-from poetry_core.text import InputError, Text
-from poetry_core.ui.markup import Html, button, html, tag
-from poetry_core.ui.visitors import workspace_of
-from poetry_core.workspace.jobs import Trainer
+from poetry_core.text import Text
+from poetry_core.ui.markup import button, tag
 
 Figure = dict[str, Any]
 Parts = list[dict[str, Any]]
-Trigger = Callable[..., Any]
-_AT_ONCE = 4  # calls of one handler that may run together
 
 
-class Click(NamedTuple):
-    """What was clicked in a view. It comes from the browser, so it may hold anything."""
-
-    act: str
-    value: str
-
-    @property
-    def number(self) -> int:
-        return int(self.value) if self.value.isdecimal() and len(self.value) < 9 else 0
-
-
-@dataclass(frozen=True)
-class Page:
-    """What the tabs share."""
-
-    blocks: gr.Blocks
-    tabs: gr.Tabs
-    model: gr.Dropdown
-    trainer: Trainer
-
-
-def parts(*items: Html | Figure | None) -> Parts:
+def parts(*items: Markup | Figure | None) -> Parts:
     return [
-        {"html": str(item)} if isinstance(item, str) else {"figure": item}
+        {"html": str(item)} if isinstance(item, Markup) else {"figure": item}
         for item in items
         if item is not None
     ]
 
 
-def view(name: str, *items: Html | Figure) -> gr.HTML:
-    """Its `select` event is a click inside it. Its `expand` event fires when it needs drawing: on
-    first coming into sight, and again after the model changes.
+def view(name: str, *items: Markup | Figure) -> gr.HTML:
+    """Its `select` event is a click inside it, and its `expand` event asks for it to be drawn.
 
     gr.Plot would rebuild its figure at each update and lose the zoom, and has no click event."""
     return gr.HTML(
-        parts(*items),
+        {"parts": parts(*items)},
         html_template="<div></div>",
-        js_on_load="tuiqiao.mount(element, props, trigger, watch)",
+        js_on_load=f"tuiqiao.mount('{name}', element, props, trigger, watch)",
         apply_default_css=False,
         elem_id=name,
         elem_classes="view",
     )
 
 
-def examples(name: str, labels: Sequence[Text | str]) -> gr.HTML:
-    chips = (button(label, "example", index) for index, label in enumerate(labels))
-    return view(name, tag("div.chips", tag("span.hint", Text("Try:", "试试：")), chips))
+@dataclass(frozen=True)
+class Examples:
+    view: gr.HTML
+    settings: list[Mapping[str, Any]]  # for each example, values by the controls' names
 
 
-def notice(message: Text, *more: Html) -> Html:
-    return tag("div.notice", message, more, role="status")
-
-
-def announce(message: Text) -> None:
-    gr.Info(html(message), title=html(Text("Done", "完成")), duration=4)
-
-
-def progress(share: float, what: Text) -> None:
-    gr.Progress()(share, " · ".join(dict.fromkeys(what)))
-
-
-def on(
-    triggers: Sequence[Trigger],
-    handler: Callable[..., Any],
-    inputs: Mapping[str, Any],
-    outputs: Sequence[Any],
-    *,
-    at_once: int = _AT_ONCE,
-    lane: str | None = None,
-    shows: Any = None,
-) -> None:
-    """Call `handler` with the inputs by name, and `workspace` and `click` if it asks for them. Bad
-    input becomes a message and changes nothing. Handlers in one `lane` share a queue; `shows` is
-    the component that displays progress."""
-    wanted = inspect.signature(handler).parameters
-
-    def run(request: gr.Request, event: gr.EventData, *values: Any) -> Any:
-        named = {
-            name: ""
-            if value is None and isinstance(widget, gr.Textbox | gr.Dropdown | gr.Radio)
-            else value
-            for (name, widget), value in zip(inputs.items(), values, strict=True)
-        }
-        data = event._data if event is not None and isinstance(event._data, dict) else {}
-        context = {
-            "workspace": workspace_of(request.request),
-            "click": Click(str(data.get("act", "")), str(data.get("value", ""))),
-        }
-        try:
-            return handler(
-                **named, **{name: value for name, value in context.items() if name in wanted}
-            )
-        except InputError as error:
-            message = error.text
-        except OSError as error:
-            message = Text(
-                f"A file could not be read or written ({error.strerror}).",
-                f"无法读写文件（{error.strerror}）。",
-            )
-        gr.Warning(html(message), title=html(Text("Not done", "未能完成")), duration=10)
-        return gr.skip()
-
-    gr.on(
-        list(triggers),
-        run,
-        list(inputs.values()),
-        list(outputs),
-        api_visibility="private",
-        show_progress="minimal" if shows else "hidden",
-        show_progress_on=shows,
-        trigger_mode="always_last",
-        concurrency_limit=at_once,
-        concurrency_id=lane,
-    )
-
-
-def whole(value: float | None, otherwise: int = 0) -> int:
-    """A slider's or number box's value. The server enforces neither steps nor presence."""
-    return otherwise if value is None or not abs(value) < 2**63 else int(value)
+def examples(name: str, listed: Sequence[tuple[Text | str, Mapping[str, Any]]]) -> Examples:
+    """A row of chips, each with a label and the settings that it stands for."""
+    chips = (button(label, "example", index) for index, (label, _) in enumerate(listed))
+    row = tag("div.chips", tag("span.hint", Text("Try:", "试试：")), chips)
+    return Examples(view(name, row), [settings for _, settings in listed])

@@ -50,7 +50,7 @@ class Doorkeeper:
             workspace = (
                 Workspace.owner() if owner else Workspace.visitor(headers.get(_SECRET_HEADER, ""))
             )
-            scope["tuiqiao.workspace"] = workspace
+            scope["state"] = scope.get("state", {}) | {"workspace": workspace}
             quota = workspace.quota
             most = (
                 max(quota.model_bytes, quota.reading.file_bytes) + 2**16
@@ -82,5 +82,5 @@ def _capped(receive: Receive, most: int) -> Receive:
 
 
 def workspace_of(request: Any) -> Workspace:
-    workspace: Workspace = request.scope["tuiqiao.workspace"]
+    workspace: Workspace = request.state.workspace
     return workspace

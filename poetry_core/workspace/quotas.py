@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from poetry_core.corpus.files import MEGABYTE, Limits
+from poetry_core.text import InputError
 
 
 @dataclass(frozen=True)
@@ -10,26 +11,43 @@ class Quota:
     reading: Limits
     model_bytes: int
     parameters: int
-    batch: int
+    batch: int  # characters a step
     seconds: float  # of one training run
     disk_bytes: int
     characters: int  # read when building vectors
     tsne_tokens: int
 
+    def allow_parameters(self, count: int) -> None:
+        if count > self.parameters:
+            raise InputError(
+                f"That network has {count:,} parameters, and the limit here is {self.parameters:,}.",
+                f"这个网络有 {count:,} 个参数，这里的上限是 {self.parameters:,}。",
+            )
 
-OWNER = Quota(Limits(), 1024 * MEGABYTE, 200_000_000, 65_536, 7 * 86_400, 2**60, 4_000_000, 8000)
-VISITOR = Quota(
-    Limits(10 * MEGABYTE, 30 * MEGABYTE, 2000),
-    25 * MEGABYTE,
-    6_000_000,
-    2048,
-    120,
-    100 * MEGABYTE,
-    500_000,
-    2000,
+
+OWNER = Quota(
+    reading=Limits(),
+    model_bytes=1024 * MEGABYTE,
+    parameters=200_000_000,
+    batch=65_536,
+    seconds=7 * 86_400,
+    disk_bytes=2**60,
+    characters=4_000_000,
+    tsne_tokens=8000,
 )
-VISITOR_DAYS = 3  # a workspace left alone this long is deleted
-ALL_VISITORS_BYTES = 10_000 * MEGABYTE
+# A visitor can fine-tune the shipped model, with new characters, and keep several such models.
+VISITOR = Quota(
+    reading=Limits(10 * MEGABYTE, 30 * MEGABYTE, 2000),
+    model_bytes=40 * MEGABYTE,
+    parameters=14_000_000,
+    batch=2048,
+    seconds=120,
+    disk_bytes=250 * MEGABYTE,
+    characters=500_000,
+    tsne_tokens=2000,
+)
+VISITOR_DAYS = 30  # a workspace left alone this long is deleted
+ALL_VISITORS_BYTES = 20_000 * MEGABYTE
 ALL_WAITING_RUNS = 60
 UPLOADS_BYTES = 3000 * MEGABYTE  # files as they were uploaded, before they are read
 UPLOAD_SECONDS = 3600

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import count
+from collections.abc import Container
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -23,8 +23,9 @@ def clean_name(name: str | None) -> str:
 
 
 class Shelf:
-    def __init__(self, folder: Path, suffix: str) -> None:
-        self.folder, self.suffix = folder, suffix
+    def __init__(self, folder: Path, suffix: str, reserved: Container[str] = ()) -> None:
+        """`reserved` are the names of the built-in things, which no new file may take."""
+        self.folder, self.suffix, self._reserved = folder, suffix, reserved
 
     def _path(self, name: str) -> Path:
         return self.folder / (
@@ -55,9 +56,8 @@ class Shelf:
         if not name:
             raise InputError("Give it a name.", "请起一个名字。")
         self.folder.mkdir(parents=True, exist_ok=True)
-        names = (name if number == 1 else f"{name} {number}" for number in count(1))
-        return next(
-            (free, path)
-            for free in names
-            if not (path := self._path(free)).exists() and path not in promised
-        )
+        free, number = name, 1
+        while free in self._reserved or self._path(free).exists() or self._path(free) in promised:
+            number += 1
+            free = f"{name} {number}"
+        return free, self._path(free)

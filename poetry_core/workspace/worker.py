@@ -7,12 +7,29 @@ import os
 import signal
 import sys
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from poetry_core.training.recipe import Recipe
+from poetry_core.workspace import documents
+from poetry_core.workspace.failures import explain
+
+THREADS = min(max((os.cpu_count() or 2) - 1, 1), 4)  # a core is left for the app
 _SAMPLE_SHARE = 0.04  # of a run's time, spent on writing sample poems
 _GRACE_SECONDS = 20  # from the order to stop until the process ends, whatever it is doing
+
+
+@dataclass(frozen=True)
+class Order:
+    corpus: str  # its name, for the run's record
+    poems: str  # this, `base` and `out` are paths
+    recipe: Recipe
+    base: str
+    resume: bool
+    out: str
+    threads: int
+    cpu: bool  # even if there is a GPU
 
 
 def _say(**event: Any) -> None:
@@ -22,34 +39,29 @@ def _say(**event: Any) -> None:
         return
 
 
-def _train(order: dict[str, Any], stopped: threading.Event, saving: threading.Event) -> None:
+def _train(order: Order, stopped: threading.Event, saving: threading.Event) -> None:
     import torch
-    from pydantic import TypeAdapter
 
     from poetry_core.corpus.store import load_poems
     from poetry_core.modelfile.file import load_model
     from poetry_core.training.loop import Training
-    from poetry_core.training.recipe import Recipe
     from poetry_core.writing.request import Request
     from poetry_core.writing.writer import write
 
-    torch.set_num_threads(order["threads"])
-    poems = load_poems(Path(order["poems"]))
+    torch.set_num_threads(order.threads)
+    poems = load_poems(Path(order.poems))
     training = Training(
         poems,
-        TypeAdapter(Recipe).validate_python(order["recipe"]),
-        base=load_model(order["base"]) if order["base"] else None,
-        resume=order["resume"],
-        out=Path(order["out"]),
-        device=torch.device("cpu") if order["cpu"] else None,
-        corpus=order["corpus"],
+        order.recipe,
+        base=load_model(order.base) if order.base else None,
+        resume=order.resume,
+        out=Path(order.out),
+        device=torch.device("cpu") if order.cpu else None,
+        corpus=order.corpus,
         stopped=stopped,
     )
-    form = (
-        "五绝"
-        if 2 * sum(len(poem.lines[0]) == 5 for poem in poems[:500]) > len(poems[:500])
-        else "七绝"
-    )
+    lengths = [len(poem.lines[0]) for poem in poems[:500]]
+    form = "五绝" if lengths.count(5) > len(lengths) / 2 else "七绝"
     start = "春" if "春" in training.model.vocabulary else training.model.openings[:1]
     prompt = Request(form, start, rules="off", temperature=0.7, seed=1)
     _say(run=asdict(training.run))
@@ -66,12 +78,10 @@ def _train(order: dict[str, Any], stopped: threading.Event, saving: threading.Ev
 
 
 def main() -> None:
-    from poetry_core.text import InputError, Text
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     if hasattr(os, "nice"):
         os.nice(4)  # the app's clicks come first
-    order = json.loads(sys.stdin.buffer.readline())
+    order = documents.decode(Order, json.loads(sys.stdin.buffer.readline()))
     stopped, saving = threading.Event(), threading.Event()
 
     def watch() -> None:
@@ -87,15 +97,8 @@ def main() -> None:
     threading.Thread(target=watch, daemon=True).start()
     try:
         _train(order, stopped, saving)
-    except InputError as error:
-        _say(error=error.text)
-    except OSError as error:
-        _say(
-            error=Text(
-                f"The model could not be saved ({error.strerror}). Its last checkpoint is kept.",
-                f"模型无法保存（{error.strerror}），已保留上一个检查点。",
-            )
-        )
+    except Exception as error:
+        _say(error=explain(error))
     sys.stderr.flush()
     os._exit(0)  # tearing down torch takes a second that Stop should not wait for
 

@@ -1,46 +1,48 @@
-"""One person's corpora, models and favourite poems.
-
-Things are referred to as "tang" or "tuiqiao" when they are built in, and as "my:NAME" when they are
-the person's own. A reference is only ever looked up in a listing.
-"""
+"""One person's folder: their models and corpora, and the place of all else that they keep."""
 
 import hashlib
-import json
 import re
 import shutil
 import threading
-import time
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from contextlib import AbstractContextManager, suppress
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from poetry_core.corpus import download
 from poetry_core.corpus.files import MEGABYTE
 from poetry_core.corpus.store import iterate_poems, load_poems, save_poems
-from poetry_core.paths import SHIPPED_MODEL, home, replacing, write_text
+from poetry_core.paths import SHIPPED_MODEL, home, replacing
 from poetry_core.poem.record import Poem
 from poetry_core.text import InputError
-from poetry_core.workspace.quotas import ALL_VISITORS_BYTES, OWNER, VISITOR, VISITOR_DAYS, Quota
-from poetry_core.workspace.shelf import Shelf
+from poetry_core.workspace.quotas import ALL_VISITORS_BYTES, OWNER, VISITOR, Quota
+from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
+from poetry_core.workspace.shelf import Shelf, clean_name
 
 if TYPE_CHECKING:
     from poetry_core.embeddings.space import Space
     from poetry_core.modelfile.model import Model
 
-OWN = "my:"
-DEFAULT_MODEL = SHIPPED_MODEL.stem
-MOST_FAVOURITES = 1000
 _CACHED_MODELS = 6
+_NOBODY = "nobody"  # the folder, never made, of a request that has no secret
 _loading = threading.Lock()  # so that a burst of first requests loads a model once
-_changing = threading.RLock()
+_locks: WeakValueDictionary[Path, Any] = WeakValueDictionary()
+_making_a_lock = threading.Lock()
 
 
+@cache
 def shipped_models() -> dict[str, Path]:
-    return {DEFAULT_MODEL: SHIPPED_MODEL} | {
-        path.stem: path for path in sorted(SHIPPED_MODEL.parent.glob("*.safetensors"))
-    }
+    others = sorted(SHIPPED_MODEL.parent.glob("*.safetensors"))
+    return {path.stem: path for path in (SHIPPED_MODEL, *others)}
+
+
+def stamp_of(path: Path) -> tuple[int, int]:
+    """What changes when a file does, as a key for caches."""
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=_CACHED_MODELS)
@@ -50,7 +52,7 @@ def _load(path: Path, _stamp: tuple[int, int]) -> "Model":
     return load_model(path)
 
 
-@lru_cache(maxsize=4)
+@cache
 def _load_shipped(path: Path) -> "Model":
     return _load.__wrapped__(path, (0, 0))
 
@@ -65,18 +67,16 @@ def space_of(model: "Model", raw: bool = False) -> "Space":
 def _size(folder: Path) -> int:
     total = 0
     for path in folder.rglob("*"):
-        try:
+        with suppress(FileNotFoundError):  # a checkpoint was just replaced
             total += path.stat().st_size
-        except FileNotFoundError:  # a checkpoint was just replaced
-            continue
     return total
 
 
 class Workspace:
     def __init__(self, root: Path, quota: Quota) -> None:
         self.root, self.quota = root, quota
-        self.models = Shelf(root / "models", ".safetensors")
-        self.corpora = Shelf(root / "poems", ".tsv")
+        self.models = Shelf(root / "models", ".safetensors", shipped_models())
+        self.corpora = Shelf(root / "poems", ".tsv", download.CORPORA)
 
     @classmethod
     def owner(cls) -> "Workspace":
@@ -85,21 +85,39 @@ class Workspace:
     @classmethod
     def visitor(cls, secret: str) -> "Workspace":
         """The workspace that a browser's secret opens. Without one: the built-in things alone."""
-        known = re.fullmatch("[0-9a-f]{32,64}", secret)
-        root = (
-            home()
-            / "visitors"
-            / (hashlib.sha256(secret.encode()).hexdigest()[:32] if known else "nobody")
-        )
+        name = _NOBODY
+        if re.fullmatch("[0-9a-f]{32,64}", secret):
+            name = hashlib.sha256(secret.encode()).hexdigest()[:32]
+        root = home() / "visitors" / name
         if root.is_dir():
             root.touch()
         return cls(root, VISITOR)
 
+    @property
+    def is_visitor(self) -> bool:
+        return self.quota is not OWNER
+
+    def lock(self, name: str) -> AbstractContextManager[object]:
+        """Held while one thing in this workspace is read, changed and written back."""
+        with _making_a_lock:
+            return _locks.setdefault(self.root / name, threading.RLock())  # type: ignore[no-any-return]
+
+    def file(self, name: str) -> Path:
+        """Where a document is kept, once the folder exists and is in today's format."""
+        from poetry_core.workspace.migrations import MARKER, migrate
+
+        with self.lock(MARKER):
+            if not self.root.is_dir():
+                self.make_room(0)
+                self.root.mkdir(parents=True, exist_ok=True)
+            migrate(self.root)
+        return self.root / name
+
     def make_room(self, size: int) -> None:
         """Refuse, before anything is written, what would not fit."""
-        if self.quota is OWNER:
+        if not self.is_visitor:
             return
-        if self.root.name == "nobody":
+        if self.root.name == _NOBODY:
             raise InputError(
                 "Open the app in a browser to get a workspace.",
                 "请用浏览器打开应用，以获得工作区。",
@@ -110,27 +128,35 @@ class Workspace:
                 f"Your workspace is at its {most} MB limit. Delete a model or a corpus first.",
                 f"工作区已到 {most} MB 上限，请先删除一些模型或诗集。",
             )
-        if _size(self.root.parent) + size > ALL_VISITORS_BYTES:
+        if size and _size(self.root.parent) + size > ALL_VISITORS_BYTES:
             raise InputError(
                 "This server's disk is full. Try again later.", "服务器空间已满，请稍后再试。"
             )
 
-    def model_path(self, reference: str) -> Path:
-        return shipped_models().get(reference) or self.models.find(reference.removeprefix(OWN))
+    def model_path(self, model: Ref) -> Path:
+        """A bare name is the shipped model's if there is one, and else the person's own."""
+        if not model.own and model.name in shipped_models():
+            return shipped_models()[model.name]
+        return self.models.find(model.name)
 
-    def model(self, reference: str | None) -> "Model":
-        path = self.model_path(reference or DEFAULT_MODEL)
+    def own_model_path(self, model: Ref) -> Path:
+        if not model.own and model.name in shipped_models():
+            own = Ref(model.name, own=True)
+            yours = f" Yours is {own}." if model.name in self.models.files() else ""
+            raise InputError(
+                f"{model.name} is a shipped model, which cannot be changed.{yours}",
+                f"{model.name} 是内置模型，不能改动。",
+            )
+        return self.model_path(model)
+
+    def model(self, model: Ref = DEFAULT_MODEL) -> "Model":
+        path = self.model_path(model)
         with _loading:
             if path.parent == SHIPPED_MODEL.parent:
                 return _load_shipped(path)
-            return _load(path, (path.stat().st_mtime_ns, path.stat().st_size))
+            return _load(path, stamp_of(path))
 
-    def own_model_path(self, reference: str | None) -> Path:
-        if not reference or reference in shipped_models():
-            raise InputError("Choose one of your own models.", "请选择一个你自己的模型。")
-        return self.model_path(reference)
-
-    def add_model(self, upload: Path) -> str:
+    def add_model(self, upload: Path) -> Ref:
         from poetry_core.modelfile.file import load_model, read_header
         from poetry_core.models.build import count_parameters
 
@@ -141,55 +167,40 @@ class Workspace:
                 f"这里的模型文件不能超过 {most} MB。",
             )
         header = read_header(upload)
-        self.allow_parameters(count_parameters(header.config, len(header.vocabulary) + 1))
+        self.quota.allow_parameters(count_parameters(header.config, len(header.vocabulary) + 1))
         load_model(upload)
-        with _changing:
+        with self.lock("models"):
             self.make_room(size)
             name, path = self.models.fresh(upload.stem)
             with replacing(path) as scratch:
                 shutil.copyfile(upload, scratch)
-        return OWN + name
+        return Ref(name, own=True)
 
-    def allow_parameters(self, count: int) -> None:
-        if count > (most := self.quota.parameters):
-            raise InputError(
-                f"That network has {count:,} parameters, and the limit here is {most:,}.",
-                f"这个网络有 {count:,} 个参数，这里的上限是 {most:,}。",
-            )
-
-    def rename_model(self, reference: str | None, name: str) -> str:
-        with _changing:
-            old = self.own_model_path(reference)
-            if reference and name == reference.removeprefix(OWN):
-                return OWN + name
-            name, path = self.models.fresh(name)
-            old.rename(path)
-        return OWN + name
-
-    def add_corpus(self, name: str, poems: Sequence[Poem], replaces: str = "") -> str:
-        with _changing:
+    def add_corpus(self, name: str, poems: Sequence[Poem]) -> Ref:
+        """A corpus is never rewritten, since runs depend on it. The same poems are stored once."""
+        with self.lock("poems"):
+            for known, path in self.corpora.files().items():
+                if known.startswith(clean_name(name)) and load_poems(path) == list(poems):
+                    return Ref(known, own=True)
             self.make_room(sum(3 * (len(poem.text) + len(poem.title) + 20) for poem in poems))
-            old = replaces.removeprefix(OWN)
-            name, path = (
-                (old, self.corpora.find(old))
-                if old in self.corpora.files()
-                else self.corpora.fresh(name)
-            )
+            name, path = self.corpora.fresh(name)
             save_poems(poems, path)
-        return OWN + name
+        return Ref(name, own=True)
 
-    def corpus_path(self, reference: str | None) -> Path:
-        if not reference:
-            raise InputError("Choose a corpus first.", "请先选择诗集。")
-        if reference in download.CORPORA:
-            return download.fetch(reference)
-        return self.corpora.find(reference.removeprefix(OWN))
+    def needs_download(self, corpus: Ref) -> bool:
+        is_built_in = not corpus.own and corpus.name in download.CORPORA
+        return is_built_in and not download.is_at_hand(corpus.name)
 
-    def poems(self, reference: str | None) -> list[Poem]:
-        return load_poems(self.corpus_path(reference))
+    def corpus_path(self, corpus: Ref, progress: download.Progress = lambda *_: None) -> Path:
+        if not corpus.own and corpus.name in download.CORPORA:
+            return download.fetch(corpus.name, progress)
+        return self.corpora.find(corpus.name)
 
-    def first_poems(self, reference: str | None, count: int) -> list[Poem]:
-        return list(islice(iterate_poems(self.corpus_path(reference)), count))
+    def poems(self, corpus: Ref) -> list[Poem]:
+        return load_poems(self.corpus_path(corpus))
+
+    def first_poems(self, corpus: Ref, count: int) -> list[Poem]:
+        return list(islice(iterate_poems(self.corpus_path(corpus)), count))
 
     def lines_with(self, token: str, count: int) -> list[tuple[str, Poem]]:
         """Real lines that use a token, from the corpora that need no download."""
@@ -198,38 +209,15 @@ class Workspace:
 
         def found() -> Iterator[tuple[str, Poem]]:
             seen = set()
-            for poem in (poem for path in paths for poem in iterate_poems(path, token)):
-                line = next((line for line in poem.lines if token in line), "")
-                if line and line not in seen:
-                    seen.add(line)
-                    yield line, poem
+            for path in paths:
+                for poem in iterate_poems(path, token):
+                    for line, shown in zip(poem.lines, poem.shown, strict=True):
+                        if token in line and line not in seen:
+                            seen.add(line)
+                            yield shown, poem
+                            break
 
         return list(islice(found(), count))
-
-    def favourites(self) -> list[Poem]:
-        path = self.root / "favourites.json"
-        rows = json.loads(path.read_text(encoding="utf-8")) if path.exists() else []
-        return [Poem(tuple(row["lines"]), row["stops"], tune=row["tune"]) for row in rows]
-
-    def set_favourite(self, poem: Poem, kept: bool) -> None:
-        with _changing:
-            poems = [poem] * kept + [
-                other for other in self.favourites() if other.lines != poem.lines
-            ]
-            if len(poems) > MOST_FAVOURITES:
-                raise InputError(
-                    f"You have {MOST_FAVOURITES} favourites, the most there can be. Remove one first.",
-                    f"收藏已满 {MOST_FAVOURITES} 首，请先移除一些。",
-                )
-            if kept:
-                self.make_room(1000)
-            elif not self.root.is_dir():
-                return
-            self.root.mkdir(parents=True, exist_ok=True)
-            rows = [{"lines": poem.lines, "stops": poem.stops, "tune": poem.tune} for poem in poems]
-            write_text(
-                self.root / "favourites.json", json.dumps(rows, ensure_ascii=False, indent=1)
-            )
 
 
 def open_model(name: str | Path | None) -> "Model":
@@ -237,14 +225,9 @@ def open_model(name: str | Path | None) -> "Model":
     from poetry_core.modelfile.file import load_model
 
     workspace = Workspace.owner()
-    if name is None or (
-        not Path(name).is_file() and str(name) in shipped_models() | workspace.models.files()
-    ):
-        return workspace.model(None if name is None else str(name))
+    if name is None:
+        return workspace.model()
+    model = Ref.parse(str(name))
+    if not Path(name).is_file() and model.name in shipped_models() | workspace.models.files():
+        return workspace.model(model)
     return load_model(name)
-
-
-def forget_old_visitors() -> None:
-    for root in (home() / "visitors").glob("*"):
-        if time.time() - root.stat().st_mtime > VISITOR_DAYS * 86_400:
-            shutil.rmtree(root, ignore_errors=True)

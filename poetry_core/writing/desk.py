@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import Poem
-from poetry_core.poem.script import is_han, typed
+from poetry_core.poem.script import is_han, tidy
 from poetry_core.text import InputError, Text
-from poetry_core.writing.frame import template_of
+from poetry_core.writing.frame import frame, template_of
 from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Choices, Draft, choices
 from poetry_core.writing.writer import Written, write
@@ -24,18 +24,28 @@ class Desk:
     selected: int | None = None
     choices: Choices | None = None
     past: tuple["Desk", ...] = ()
+    source: str = ""  # the model that wrote it, as its caller names it; empty for a person's poem
 
     @classmethod
-    def of(cls, poem: Written, request: Request, before: "Desk | None" = None) -> "Desk":
-        desk = cls(Draft(poem.poem, request.rules, request.book), request, poem.copied, poem.notes)
-        return before.then(desk) if before else desk
+    def of(cls, written: Written, request: Request, source: str = "") -> "Desk":
+        """The characters that were asked for start out locked."""
+        draft = Draft(written.poem, request.rules, request.book)
+        asked_for = frozenset(frame(request).fixed)
+        return cls(draft, request, written.copied, written.notes, asked_for, source=source)
+
+    @classmethod
+    def holding(cls, draft: Draft) -> "Desk":
+        """For a poem that a person typed or kept."""
+        return cls(draft, Request(rules=draft.rules, book=draft.book))
 
     @property
     def poem(self) -> Poem:
-        tune = self.draft.verdict().form.tune
-        return self.draft.poem._replace(tune=tune.name if tune else "")
+        """With the name of its tune, if it has one."""
+        form = self.draft.verdict().form
+        return self.draft.poem._replace(tune=form.name) if form.tune else self.draft.poem
 
     def then(self, changed: "Desk") -> "Desk":
+        """`changed`, with this desk one Undo away."""
         kept = replace(self, selected=None, choices=None, past=())
         return replace(changed, selected=None, choices=None, past=(*self.past, kept)[-_UNDO_STEPS:])
 
@@ -49,7 +59,7 @@ class Desk:
 
     def put(self, model: Model, character: str) -> "Desk":
         """Set the selected place to a character, offered or the person's own."""
-        character = typed(character)
+        character = tidy(character).strip()
         if self.selected is None or not is_han(character):
             raise InputError(
                 "Select a place, then give one Chinese character.",
@@ -66,10 +76,8 @@ class Desk:
         )
 
     def lock_line(self, number: int) -> "Desk":
-        start = sum(map(len, self.draft.lines[:number]))
-        return self.toggle_lock(
-            range(start, start + len("".join(self.draft.lines[number : number + 1])))
-        )
+        shape = self.draft.poem.shape
+        return self.toggle_lock(range(sum(shape[:number]), sum(shape[: number + 1])))
 
     def rewriting(self) -> Request:
         """The request for a poem that keeps what is locked and what was asked for at the start."""
@@ -86,6 +94,14 @@ class Desk:
             temperature=max(self.request.temperature, 0.5),
         )
 
-    def rewrite(self, model: Model, request: Request) -> "Desk":
-        poem = min(write(model, request), key=lambda poem: poem.poem.text == self.draft.text)
-        return replace(Desk.of(poem, request, self), locked=self.locked)
+    def rewrite(self, model: Model, request: Request, source: str = "") -> "Desk":
+        """Only unlocked characters change: the title, the stops and a person's spelling stay."""
+        written = min(write(model, request), key=lambda other: other.poem.text == self.draft.text)
+        fresh = Desk.of(written, request, source)
+        if written.poem.shape != self.draft.poem.shape:  # the nearest request had another form
+            return self.then(fresh)
+        draft = replace(self.draft, rules=request.rules, book=request.book)
+        for position, character in enumerate("".join(written.poem.shown)):
+            if position not in self.locked or position not in fresh.locked:
+                draft = draft.replaced([position], character)
+        return self.then(replace(fresh, draft=draft, locked=self.locked & fresh.locked))

@@ -140,3 +140,21 @@ def test_own_axes_run_from_one_token_to_the_other(space):
         space, space.rows("春秋"), [("春", "秋"), ("喜", "悲")]
     ).points
     assert spring[0] < 0 < autumn[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "poles"),
+    [
+        ("春 秋，喜 悲，山 水", [("春", "秋"), ("喜", "悲")]),
+        ("春天 秋天 喜 悲", [("春天", "秋天"), ("喜", "悲")]),
+        ("春秋,喜悲", [("春", "秋"), ("喜", "悲")]),
+    ],
+)
+def test_an_axis_runs_between_whole_words(text, poles):
+    assert projection.poles_in(text, 2) == poles
+
+
+def test_adding_a_token_to_a_map_moves_no_other():
+    vectors = np.random.default_rng(0).normal(size=(30, 6)).astype(np.float32)
+    alone = projection.pca(vectors[:20], 2).points
+    assert np.allclose(projection.pca(vectors, 2, fitted=20).points[:20], alone, atol=1e-5)

@@ -2,35 +2,32 @@
 
 from typing import Any
 
+import gradio as gr
 import numpy as np
 
 from poetry_core.embeddings import projection
+from poetry_core.modelfile.model import Model
 from poetry_core.text import Text
+from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.shared import TONES, tone_of
 from poetry_core.ui.figures import COLOURS, GREY, axis, figure, rounded
-from poetry_core.ui.markup import hint, plotted
-from poetry_core.ui.view import (
-    Parts,
-    parts,
+from poetry_core.ui.markup import hint, plotted, source_line, t
+from poetry_core.ui.menus import label_of
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.view import Figure, parts, view
+from poetry_core.ui.visit import Visit
+
+_ABOUT = hint(
+    "The commonest characters as training went on, level tones in red and oblique in blue. The tiny models begin as noise. Others begin from neighbour counts, so their first frame already has some order, unless you start them from noise under Advanced.",
+    "最常用的字在训练中的位置，红色是平声，蓝色是仄声。几个小模型从随机噪声开始；其他模型从邻居计数开始，第一帧就已有些条理，除非在“高级”里选择从噪声开始。",
 )
-from poetry_core.workspace.workspace import Workspace
 
 
-def show(workspace: Workspace, model: str) -> Parts:
-    chosen = workspace.model(model)
-    if len(chosen.frames) < 2:
-        return parts(
-            hint(
-                "This model was counted, not trained, so there is no film.",
-                "这个模型是数出来的，没有训练过程可放。",
-            )
-        )
-    frames = projection.film(chosen.frames.numpy())
-    tokens = chosen.vocabulary.characters[: frames.shape[1]]
-    colours = [
-        dict(zip(TONES.values(), COLOURS, strict=False)).get(tone_of(token), GREY)
-        for token in tokens
-    ]
+def _film(name: str, model: Model) -> Figure:
+    frames = projection.film(model.frames.numpy())
+    tokens = model.vocabulary.characters[: frames.shape[1]]
+    colour_of = dict(zip(TONES.values(), COLOURS, strict=False))
+    colours = [colour_of.get(tone_of(token), GREY) for token in tokens]
     stills: list[dict[str, Any]] = [
         {"name": str(index), "data": [dict(zip("xy", rounded(frame.T), strict=True))]}
         for index, frame in enumerate(frames)
@@ -42,11 +39,11 @@ def show(workspace: Workspace, model: str) -> Parts:
     }
     steps = [
         {"label": f"{step:,}", "method": "animate", "args": [[str(index)], motion]}
-        for index, step in enumerate(chosen.frame_steps)
+        for index, step in enumerate(model.frame_steps)
     ]
     reach = float(np.abs(frames).max()) * 1.05 + 1e-6
     drawing = figure(
-        model,
+        name,
         [
             {
                 "type": "scatter",
@@ -78,8 +75,19 @@ def show(workspace: Workspace, model: str) -> Parts:
             }
         ],
     )
-    about = hint(
-        "The commonest characters as training went on, level tones in red and oblique in blue. The tiny models begin as noise. Others begin from neighbour counts, so their first frame already has some order, unless you start them from noise under Advanced.",
-        "最常用的字在训练中的位置，红色是平声，蓝色是仄声。几个小模型从随机噪声开始；其他模型从邻居计数开始，第一帧就已有些条理，除非在“高级”里选择从噪声开始。",
-    )
-    return parts(about, drawing | {"frames": stills})
+    return drawing | {"frames": stills}
+
+
+class Film:
+    def __init__(self, page: Page) -> None:
+        label = t("Play the training, from noise to structure", "回放训练：从噪声到条理")
+        with gr.Accordion(label, open=False):
+            self.screen = view("film")
+        Panel(page, self.draw, [self.screen])
+
+    def draw(self, visit: Visit) -> Updates:
+        if len(visit.model.frames) < 2:
+            none = hint("This model has no film of its training.", "这个模型没有训练过程可放。")
+            return {self.screen: parts(none)}
+        film = _film(str(visit.model_ref), visit.model)
+        return {self.screen: parts(_ABOUT, film, source_line(label_of(visit.model_ref)))}

@@ -1,21 +1,38 @@
 """The unrolled network, its equations with live numbers, and its states over time."""
 
-from typing import Any
-
 import gradio as gr
+from markupsafe import Markup
 from torch import Tensor
 
 from poetry_core.modelfile.model import Model
-from poetry_core.modelfile.trace import Trace, trace
-from poetry_core.text import InputError, Text
+from poetry_core.modelfile.trace import Trace, as_opening, trace
+from poetry_core.text import Text, require_range
+from poetry_core.ui.controls import Updates
 from poetry_core.ui.figures import heatmap
-from poetry_core.ui.markup import Html, button, heading, hint, html, t, table, tag
-from poetry_core.ui.menus import SHIPPED, all_models, keep
-from poetry_core.ui.view import Click, Page, Parts, examples, notice, on, parts, view, whole
-from poetry_core.workspace.workspace import Workspace
+from poetry_core.ui.inside_tab.surprise import read_as
+from poetry_core.ui.markup import (
+    button,
+    flag,
+    heading,
+    hint,
+    html,
+    pressed,
+    source_line,
+    t,
+    table,
+    tag,
+)
+from poetry_core.ui.menus import NETWORKS, SHIPPED, label_of
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.view import Figure, examples, parts, view
+from poetry_core.ui.visit import Visit
 
+_HEADS = 8  # drawn at most
+_ATTENDED = 5  # characters listed for each head
 _UNITS = 48  # drawn at a time
-_EXAMPLES = ["tiny-rnn", "tiny-lstm", "tiny-transformer"]
+_EXAMPLES = [
+    (SHIPPED[name], {"model": name}) for name in ("tiny-rnn", "tiny-lstm", "tiny-transformer")
+]
 _PANELS = {
     "forget": (Text("Forget gate: what to keep", "遗忘门：保留多少旧记忆"), 0),
     "input": (Text("Input gate: what to let in", "输入门：写入多少"), 0),
@@ -27,159 +44,152 @@ _PANELS = {
     "hidden": (Text("Hidden state", "隐藏状态"), -1),
 }
 _EQUATIONS = {
-    "rnn": "h = tanh(W·x + b + U·h₋₁ + b′)\n  = tanh({from_input:.2f} + {from_memory:.2f}) = {hidden:.2f}",
-    "gru": "r = σ(Wr·x + Ur·h₋₁ + br) = {reset:.2f}\nz = σ(Wz·x + Uz·h₋₁ + bz) = {update:.2f}\n"
-    "n = tanh(Wn·x + bn + r × (Un·h₋₁ + bn′)) = {candidate:.2f}\n"
-    "h = (1 − z) × n + z × h₋₁ = (1 − {update:.2f}) × {candidate:.2f} + {update:.2f} × {last_hidden:.2f} = {hidden:.2f}",
-    "lstm": "f = σ(Wf·x + Uf·h₋₁ + bf) = {forget:.2f}\ni = σ(Wi·x + Ui·h₋₁ + bi) = {input:.2f}\n"
-    "g = tanh(Wg·x + Ug·h₋₁ + bg) = {candidate:.2f}\no = σ(Wo·x + Uo·h₋₁ + bo) = {output:.2f}\n"
-    "c = f × c₋₁ + i × g = {forget:.2f} × {last_cell:.2f} + {input:.2f} × {candidate:.2f} = {cell:.2f}\n"
-    "h = o × tanh(c) = {output:.2f} × tanh({cell:.2f}) = {hidden:.2f}",
+    "rnn": "h = tanh(W·x + b + U·h₋₁ + b′)\n  = tanh({from_input:.3f} + {from_memory:.3f}) = {hidden:.3f}",
+    "gru": "r = σ(Wr·x + Ur·h₋₁ + br) = {reset:.3f}\nz = σ(Wz·x + Uz·h₋₁ + bz) = {update:.3f}\n"
+    "n = tanh(Wn·x + bn + r × (Un·h₋₁ + bn′)) = {candidate:.3f}\n"
+    "h = (1 − z) × n + z × h₋₁ = (1 − {update:.3f}) × {candidate:.3f} + {update:.3f} × {last_hidden:.3f} = {hidden:.3f}",
+    "lstm": "f = σ(Wf·x + Uf·h₋₁ + bf) = {forget:.3f}\ni = σ(Wi·x + Ui·h₋₁ + bi) = {input:.3f}\n"
+    "g = tanh(Wg·x + Ug·h₋₁ + bg) = {candidate:.3f}\no = σ(Wo·x + Uo·h₋₁ + bo) = {output:.3f}\n"
+    "c = f × c₋₁ + i × g = {forget:.3f} × {last_cell:.3f} + {input:.3f} × {candidate:.3f} = {cell:.3f}\n"
+    "h = o × tanh(c) = {output:.3f} × tanh({cell:.3f}) = {hidden:.3f}",
 }
 
 
-def _unrolled(model: Model, seen: Trace, step: int) -> Html:
+def _steps(model: Model, seen: Trace, step: int) -> Markup:
+    up, core = tag("small", "↑"), tag("span.cell", NETWORKS[model.config.arch][:5])
+    cells = []
+    for index, (read, target) in enumerate(zip(seen.read, seen.targets, strict=True)):
+        body = [tag("b", target), up, core, up, tag("b", read)]
+        cells.append(button(body, "step", index, "unit", aria_pressed=pressed(index == step)))
+    about = hint(
+        "One set of weights is used again at each step: it reads the character below and predicts the one above. Click a step.",
+        "同一套权重，每一步用一次：读下面的字，预测上面的字。点一步看看。",
+    )
+    return html(about, tag("div.scroll.unrolled", cells))
+
+
+def _shapes(model: Model, seen: Trace) -> Markup:
     config, steps = model.config, len(seen.targets)
-    cells = (
-        button(
-            html(
-                tag("b", target),
-                tag("small", "↑"),
-                tag("span.cell", config.arch.upper()[:5]),
-                tag("small", "↑"),
-                tag("b", read),
-            ),
-            "step",
-            index,
-            "unit",
-            aria_pressed=str(index == step).lower(),
-        )
-        for index, (read, target) in enumerate(zip(seen.read, seen.targets, strict=True))
-    )
-    shapes = [
-        (Text("token ids", "字的编号"), [1, steps]),
-        (Text("the core's input", "循环层的输入"), [1, *seen.inputs.shape]),
-        (Text("its output, at every step", "每一步的输出"), [1, *seen.layers[-1]["hidden"].shape]),
-        (
-            Text("its state, after the last step", "最后一步之后的状态"),
-            [config.layers, 1, config.hidden],
-        ),
-        (Text("logits", "每个字的得分"), [1, steps, model.vocabulary.size]),
-    ]
-    recurrent = config.arch != "transformer"
-    why = hint(
-        "With batch_first=True, inputs and outputs are [batch, time, …], but the state stays [layers, batch, hidden]. It has no time axis for the flag to swap, and each layer takes its own [batch, hidden] slice.",
-        "batch_first=True 时，输入输出是 [批, 时间, …]，状态却仍是 [层, 批, 隐藏]：它没有时间轴可供调换，每一层各取自己的 [批, 隐藏] 一片。",
-    )
-    return html(
-        hint(
-            "One cell, with one set of weights, is used again at each step: it reads the character below and predicts the one above. Click a step.",
-            "同一个单元、同一套权重，每一步用一次：读下面的字，预测上面的字。点一步看看。",
-        ),
-        tag("div.scroll.unrolled", cells),
-        table(
-            (Text("Tensor", "张量"), Text("Shape", "形状")),
-            (
-                (name, tag("code", str(shape)))
-                for index, (name, shape) in enumerate(shapes)
-                if recurrent or index != 3
-            ),
-        ),
-        why if recurrent else None,
-    )
-
-
-def _equations(arch: str, layer: dict[str, Tensor], step: int, unit: int, read: str) -> Html:
-    now = {name: float(values[step, unit]) for name, values in layer.items()}
-    before = {
-        f"last_{name}": float(values[step - 1, unit]) if step else 0.0
-        for name, values in layer.items()
+    shapes = {
+        Text("token ids", "字的编号"): [1, steps],
+        Text("the core's input", "核心层的输入"): [1, *seen.inputs.shape],
+        Text("its output, at every step", "每一步的输出"): [1, *seen.layers[-1]["hidden"].shape],
+        Text("logits", "每个字的得分"): [1, steps, model.vocabulary.size],
     }
+    why = None
+    if config.arch != "transformer":
+        shapes[Text("the state, after the last step", "最后一步之后的状态")] = [
+            config.layers,
+            1,
+            config.hidden,
+        ]
+        why = hint(
+            "With batch_first=True, inputs and outputs are [batch, time, …], but the state stays [layers, batch, hidden]. It has no time axis for the flag to swap, and each layer takes its own [batch, hidden] slice.",
+            "batch_first=True 时，输入输出是 [批, 时间, …]，状态却仍是 [层, 批, 隐藏]：它没有时间轴可供调换，每一层各取自己的 [批, 隐藏] 一片。",
+        )
+    rows = ((name, tag("code", str(shape))) for name, shape in shapes.items())
+    return html(table((Text("Tensor", "张量"), Text("Shape", "形状")), rows), why)
+
+
+def _equations(arch: str, layer: dict[str, Tensor], seen: Trace, step: int, unit: int) -> Markup:
+    numbers = {}
+    for name, values in layer.items():
+        numbers[name] = float(values[step, unit])
+        numbers[f"last_{name}"] = float(values[step - 1, unit]) if step else 0.0
+    read = seen.read[step]
     return html(
         heading(f"Unit {unit}, reading {read}", f"第 {unit} 号单元，读到“{read}”时"),
-        tag("pre", _EQUATIONS[arch].format(**now, **before)),
+        tag("pre", _EQUATIONS[arch].format(**numbers)),
         hint(
-            "Below, each row is a unit and each column a step. Long streaks are memories; stripes that repeat with the line are units that count the metre.",
-            "下面每行是一个单元，每列是一步。长长的横纹是记忆；随诗句重复的竖纹，是在数节拍的单元。",
+            "Each number is rounded to three places. In the maps below, a row is a unit and a column is a step. Long streaks are memories; stripes that repeat with the line are units that count the metre.",
+            "数字都四舍五入到三位小数。下面各图每行是一个单元，每列是一步。长长的横纹是记忆；随诗句重复的竖纹，是在数节拍的单元。",
         ),
     )
 
 
-def _show(
-    workspace: Workspace, model: str, text: str, layer: float, unit: float | None, step: int
-) -> tuple[Parts, Parts]:
-    chosen = workspace.model(model)
-    try:
-        seen = trace(chosen, text)
-    except InputError as error:
-        return parts(notice(error.text)), parts()
-    values = seen.layers[min(max(whole(layer), 1), len(seen.layers)) - 1]
-    step = min(step, len(seen.targets) - 1)
-    busiest = int(values["hidden"][step, :_UNITS].abs().argmax())
-    unit = whole(unit, busiest) % chosen.config.hidden
-    first = unit // _UNITS * _UNITS
-    panels = [
-        heatmap(
-            values[name][:, first : first + _UNITS].T,
-            seen.read,
-            title=title,
-            low=low,
-            height=280,
-            first_row=first,
+def _attention_at(attention: Tensor, seen: Trace, step: int) -> Markup:
+    rows = []
+    for number, head in enumerate(attention[:_HEADS], 1):
+        weights, places = head[step].topk(min(_ATTENDED, step + 1))
+        pairs = zip(places.tolist(), weights.tolist(), strict=True)
+        rows.append(
+            f"{number}: " + "  ".join(f"{seen.read[at]} {weight:.0%}" for at, weight in pairs)
         )
-        for name, (title, low) in _PANELS.items()
-        if name in values
-    ]
-    if "attention" in values:
-        about = hint(
+    read = seen.read[step]
+    return html(
+        heading(f"Where each head looks most, reading {read}", f"读到“{read}”时，各个头最看重哪里"),
+        tag("pre", "\n".join(rows)),
+        hint(
             "A Transformer carries no state. Each step (row) looks back at earlier steps (columns), and each head shares out its attention in its own way. Look for a head that watches the line above.",
             "Transformer 不传递状态。每一步（行）直接回看先前各步（列），每个头各有各的看法。找找看有没有哪个头盯着上一句。",
-        )
-        heads = (
-            heatmap(
-                head,
-                seen.read,
-                seen.read,
-                title=Text(f"Head {n}", f"第 {n} 个头"),
-                low=0,
-                height=380,
+        ),
+    )
+
+
+def _maps(layer: dict[str, Tensor], seen: Trace, unit: int) -> list[Figure]:
+    maps = []
+    for number, head in enumerate(layer["attention"][:_HEADS] if "attention" in layer else [], 1):
+        title = Text(f"Head {number}", f"第 {number} 个头")
+        maps.append(heatmap(head, seen.read, seen.read, title=title, low=0, height=380))
+    first = unit - unit % _UNITS
+    for name, (title, low) in _PANELS.items():
+        if name in layer:
+            values = layer[name][:, first : first + _UNITS].T
+            maps.append(
+                heatmap(values, seen.read, title=title, low=low, height=280, first_row=first)
             )
-            for n, head in enumerate(values["attention"][:8], 1)
-        )
-        return parts(html(_unrolled(chosen, seen, step), about)), parts(*heads, *panels)
-    return parts(
-        html(
-            _unrolled(chosen, seen, step),
-            _equations(chosen.config.arch, values, step, unit, seen.read[step]),
-        )
-    ), parts(*panels)
+    return maps
 
 
-def _click(
-    workspace: Workspace, click: Click, model: str, step: int, **controls: Any
-) -> tuple[Any, ...]:
-    if click.act == "example":
-        model = _EXAMPLES[click.number % len(_EXAMPLES)]
-    else:
-        step = click.number
-    return *_show(workspace, model, step=step, **controls), step, keep(all_models(workspace), model)
+class Unrolled:
+    def __init__(self, page: Page) -> None:
+        with gr.Row():
+            self.text = gr.Textbox(
+                "白日依山尽，黄河入海流。欲穷千里目，更上一层楼。",
+                label=t("A line or a poem", "一句或一首"),
+                max_lines=1,
+                scale=4,
+                elem_id="traced",
+            )
+            self.layer = gr.Number(
+                1, precision=0, label=t("Layer", "第几层"), min_width=90, elem_id="layer"
+            )
+            self.unit = gr.Number(
+                0, precision=0, label=t("Unit", "单元"), min_width=90, elem_id="unit"
+            )
+        self.step = gr.Number(2, visible=False, elem_id="step")
+        tries = examples("network-examples", _EXAMPLES)
+        self.top, self.states = view("unrolled"), view("states")
+        controls = [self.text, self.layer, self.unit, self.step]
+        panel = Panel(page, self.draw, [self.top, self.states], controls)
+        panel.offer(tries, [page.model, self.layer, self.unit])
+        panel.on([self.top.select], lambda visit: {self.step: visit.click.number}, sets=[self.step])
 
-
-def build(page: Page) -> None:
-    with gr.Row():
-        text = gr.Textbox(
-            "白日依山尽，黄河入海流。欲穷千里目，更上一层楼。",
-            label=t("A line or a poem (then Enter)", "一句或一首（输入后回车）"),
-            max_lines=1,
-            scale=4,
-            elem_id="traced",
+    def draw(self, visit: Visit) -> Updates:
+        model, text, number = visit.model, visit[self.text], visit[self.layer]
+        seen = trace(model, text)
+        require_range(
+            Text("For this model, the layer", "这个模型的层数"), number, 1, len(seen.layers)
         )
-        layer = gr.Number(1, precision=0, label=t("Layer", "第几层"), min_width=90)
-        unit = gr.Number(
-            None, precision=0, label=t("Unit", "单元"), placeholder=t("auto", "自动"), min_width=90
+        layer, step = seen.layers[number - 1], min(max(visit[self.step], 0), len(seen.targets) - 1)
+        unit = visit[self.unit]
+        require_range(
+            Text("For this model, the unit", "这个模型的单元编号"), unit, 0, model.config.hidden - 1
         )
-    tries = examples("network-examples", [SHIPPED[name] for name in _EXAMPLES])
-    top, panels, step = view("unrolled"), view("states"), gr.State(2)
-    controls = {"model": page.model, "text": text, "layer": layer, "unit": unit, "step": step}
-    on([top.expand, text.submit, layer.change, unit.change], _show, controls, [top, panels])
-    on([top.select, tries.select], _click, controls, [top, panels, step, page.model])
+        if "attention" in layer:
+            working = _attention_at(layer["attention"], seen, step)
+        else:
+            working = _equations(model.config.arch, layer, seen, step, unit)
+        source = source_line(
+            label_of(visit.model_ref),
+            Text(
+                f"layer {number} of {len(seen.layers)}",
+                f"第 {number} 层（共 {len(seen.layers)} 层）",
+            ),
+            read_as(as_opening(text).form),
+        )
+        working = tag("div", working, data_reveal=flag(visit.click.act in ("step", "example")))
+        return {
+            self.top: parts(_steps(model, seen, step), html(working, source, _shapes(model, seen))),
+            self.states: parts(*_maps(layer, seen, unit)),
+        }

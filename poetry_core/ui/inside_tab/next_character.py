@@ -1,103 +1,126 @@
 """The model's distribution over the next character, and writing by clicking on it."""
 
-import re
-from typing import Any
-
 import gradio as gr
+from markupsafe import Markup
 
 from poetry_core.poem.record import FORMS
-from poetry_core.poem.script import han_only, typed
+from poetry_core.poem.script import han_only, tidy
 from poetry_core.text import Text
-from poetry_core.ui.markup import button, hint, html, meter, options, t, tag
-from poetry_core.ui.view import Click, Page, Parts, examples, notice, on, parts, view, whole
-from poetry_core.workspace.workspace import Workspace
+from poetry_core.ui.controls import Updates
+from poetry_core.ui.markup import (
+    button,
+    flag,
+    hint,
+    html,
+    meter,
+    notice,
+    options,
+    source_line,
+    t,
+    tag,
+)
+from poetry_core.ui.menus import label_of
+from poetry_core.ui.numbers import percent
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.view import examples, parts, view
+from poetry_core.ui.visit import Visit
 from poetry_core.writing.request import RULES, Request
-from poetry_core.writing.stepwise import next_characters
+from poetry_core.writing.stepwise import Option, Outlook, next_characters
 
-_EXAMPLES = [
-    ("鸟宿池边树，僧", "五绝"),
-    ("春风又", "七绝"),
-    ("白日依山尽，黄河入海流。欲穷千里目，更上一层", "五绝"),
-]
+_PUSH_OR_KNOCK = "鸟宿池边树，僧"
+_EXAMPLES = {
+    "鸟宿池边树…": {},
+    "春风又…": {"so-far": "春风又", "next-form": "七绝"},
+    "白日依山尽…": {"so-far": "白日依山尽，黄河入海流。欲穷千里目，更上一层"},
+}
+_ABOUT = hint(
+    "All a language model does is give every character a probability of coming next. Temperature, top-k and top-p reshape those odds, and the rules strike some out. Click a bar to write that character.",
+    "语言模型只做一件事：给每个字一个“下一个是它”的概率。温度、top-k 和 top-p 改变抽签的机会，格律则划掉一些字。点一个字，就把它写进诗里。",
+)
+_HEADER = tag(
+    "div.bar.hint",
+    tag("span"),
+    tag("span", Text("The model believes", "模型的判断")),
+    tag("span"),
+    tag("span", Text("Chance of being drawn", "实际抽中的机会")),
+)
 
 
-def _show(workspace: Workspace, model: str, start: str, top_k: float, **controls: Any) -> Parts:
-    outlook = next_characters(
-        workspace.model(model), Request(start=start, top_k=whole(top_k), **controls)
+def _bar(option: Option, top: float) -> Markup:
+    body = html(
+        tag("b", option.character),
+        meter(option.believed / top),
+        tag("small", percent(option.believed)),
+        meter(option.drawn / top),
+        tag("small", percent(option.drawn) if option.allowed else Text("✗ barred", "✗ 不合")),
     )
-    length = sum(outlook.form.shape)
-    lines = outlook.form.split((outlook.text + "？").ljust(length, "＿")[:length])
-    top = max((max(option.believed, option.drawn) for option in outlook.options), default=1)
-    bars = [
-        button(
-            html(tag("b", option.character), meter(option.believed / top), tag("small", f"{option.believed:.1%}"), meter(option.drawn / top), tag("small", f"{option.drawn:.1%}" if option.allowed else Text("✗ barred", "✗ 不合"))),
-            "append", option.character, "bar", disabled=None if option.allowed else "",
+    return button(body, "append", option.character, "bar", disabled=flag(not option.allowed))
+
+
+def _bars(outlook: Outlook) -> Markup:
+    if not outlook.options:
+        return hint("The poem is whole.", "诗写完了。")
+    top = max(max(option.believed, option.drawn) for option in outlook.options)
+    return html(_HEADER, (_bar(option, top) for option in outlook.options))
+
+
+class NextCharacter:
+    def __init__(self, page: Page) -> None:
+        with gr.Row(equal_height=False):
+            with gr.Column(scale=2, min_width=300):
+                view("next-about", _ABOUT)
+                self.start = gr.Textbox(
+                    _PUSH_OR_KNOCK, label=t("So far", "已写的字"), max_lines=1, elem_id="so-far"
+                )
+                tries = examples("next-examples", list(_EXAMPLES.items()))
+                self.form = gr.Radio(
+                    list(FORMS), value="五绝", label=t("Form", "体裁"), elem_id="next-form"
+                )
+                self.rules = gr.Radio(
+                    options(RULES),
+                    value=Request.rules,
+                    label=t("Rules", "格律"),
+                    elem_id="next-rules",
+                )
+                self.temperature = gr.Slider(
+                    0, 2, 1, step=0.05, label=t("Temperature", "温度"), elem_id="next-temperature"
+                )
+                label = t("Top-k (0 keeps all)", "Top-k（0 为不限）")
+                self.top_k = gr.Slider(0, 50, 0, step=1, label=label, elem_id="next-top-k")
+                self.top_p = gr.Slider(0.05, 1, 1, step=0.01, label="Top-p", elem_id="next-top-p")
+            with gr.Column(scale=3, min_width=300):
+                self.bars = view("next")
+        controls = [self.start, self.form, self.rules, self.temperature, self.top_k, self.top_p]
+        panel = Panel(page, self.draw, [self.bars], controls)
+        panel.offer(tries, [self.start, self.form])
+        panel.on([self.bars.select], self.click, sets=[self.start])
+
+    def click(self, visit: Visit) -> Updates:
+        """The click is for the text that its bars were drawn for, so a repeated one adds nothing."""
+        text, click = visit.click.subject, visit.click
+        return {self.start: {"append": text + click.value, "back": text[:-1]}.get(click.act, "")}
+
+    def draw(self, visit: Visit) -> Updates:
+        request = Request(
+            form=visit[self.form],
+            start=visit[self.start],
+            rules=visit[self.rules],
+            temperature=visit[self.temperature],
+            top_k=visit[self.top_k],
+            top_p=visit[self.top_p],
         )
-        for option in outlook.options
-    ]  # fmt: skip
-    header = tag(
-        "div.bar.hint",
-        tag("span"),
-        tag("span", Text("The model believes", "模型的判断")),
-        tag("span"),
-        tag("span", Text("Chance of being drawn", "实际抽中的机会")),
-    )
-    return parts(html(
-        tag("div.paper.verse", (tag("div", line) for line in lines), lang="zh"),
-        notice(outlook.conflict, html(Text(" The rules are set aside.", "暂不加格律约束。"))) if outlook.conflict else None,
-        tag("div.chips", button(Text("⌫ Take one back", "⌫ 退一字"), "back"), button(Text("Clear", "清空"), "clear")),
-        [header, *bars] if bars else hint("The poem is whole.", "诗写完了。"),
-    ))  # fmt: skip
-
-
-def _click(
-    workspace: Workspace, click: Click, start: str, form: str, **controls: Any
-) -> tuple[Parts, str, str]:
-    if click.act == "example":
-        start, form = _EXAMPLES[click.number % len(_EXAMPLES)]
-    else:
-        text = han_only(typed(start))
-        start = {"append": text + click.value, "back": text[:-1]}.get(click.act, "")
-    return _show(workspace, start=start, form=form, **controls), start, form
-
-
-def build(page: Page) -> None:
-    w: dict[str, Any] = {"model": page.model}
-    with gr.Row(equal_height=False):
-        with gr.Column(scale=2, min_width=300):
-            view("next-about", hint(
-                "All a language model does is give every character a probability of coming next. Temperature, top-k and top-p reshape those odds, and the rules strike some out. Click a bar to write that character.",
-                "语言模型只做一件事：给每个字一个“下一个是它”的概率。温度、top-k 和 top-p 改变抽签的机会，格律则划掉一些字。点一个字，就把它写进诗里。",
-            ))  # fmt: skip
-            w["start"] = gr.Textbox(
-                _EXAMPLES[0][0],
-                label=t("So far (then Enter)", "已写的字（输入后回车）"),
-                max_lines=1,
-                elem_id="so-far",
-            )
-            tries = examples(
-                "next-examples",
-                [re.split("[，。]", text, maxsplit=1)[0] + "…" for text, _ in _EXAMPLES],
-            )
-            w["form"] = gr.Radio(list(FORMS), value=_EXAMPLES[0][1], label=t("Form", "体裁"))
-            w["rules"] = gr.Radio(options(RULES), value=Request.rules, label=t("Rules", "格律"))
-            w["temperature"] = gr.Slider(
-                0, 2, 1, step=0.05, label=t("Temperature", "温度"), elem_id="next-temperature"
-            )
-            w["top_k"] = gr.Slider(
-                0, 50, 0, step=1, label=t("Top-k (0 keeps all)", "Top-k（0 为不限）")
-            )
-            w["top_p"] = gr.Slider(0.05, 1, 1, step=0.01, label="Top-p")
-        with gr.Column(scale=3, min_width=320):
-            bars = view("next")
-    on(
-        [
-            bars.expand,
-            w["start"].submit,
-            *(w[name].input for name in ("form", "rules", "temperature", "top_k", "top_p")),
-        ],
-        _show,
-        w,
-        [bars],
-    )
-    on([bars.select, tries.select], _click, w, [bars, w["start"], w["form"]])
+        outlook, text = next_characters(visit.model, request), han_only(tidy(request.start))
+        length = sum(outlook.form.shape)
+        lines = outlook.form.split((text + "？").ljust(length, "＿")[:length])
+        set_aside = Text(" The rules are set aside.", "暂不加格律约束。")
+        back = button(Text("⌫ Take one back", "⌫ 退一字"), "back", data_repeats="")
+        shown = tag(
+            "div",
+            tag("div.paper.verse", (tag("div", line) for line in lines), lang="zh"),
+            notice(outlook.conflict, set_aside) if outlook.conflict else None,
+            tag("div.chips", back, button(Text("Clear", "清空"), "clear")),
+            _bars(outlook),
+            source_line(label_of(visit.model_ref), outlook.form.name),
+            data_subject=text,
+        )
+        return {self.bars: parts(shown)}

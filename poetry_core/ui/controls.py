@@ -1,0 +1,82 @@
+"""What a control's value may be. Gradio's own checks would raise an error at the 2 of a 20 being
+typed, and would forget a person's menus at a restart, so they are switched off in favour of these."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import gradio as gr
+
+Control = Any  # a textbox, slider, number, checkbox, radio, dropdown or file input
+Updates = dict[Any, Any]  # new values, or gr.update(…), by component
+
+_KINDS = (gr.Textbox, gr.Slider, gr.Number, gr.Checkbox, gr.Radio, gr.Dropdown, gr.CheckboxGroup)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) < 2**63 and math.isfinite(value)
+
+
+def is_listed(control: Control, value: object) -> bool:
+    return any(value == choice for _, choice in control.choices)
+
+
+def accepted(control: Control, value: Any) -> Any:
+    """The nearest value that the control can hold to what a browser sent."""
+    if isinstance(control, gr.File | gr.UploadButton):  # Gradio has checked that these are uploads
+        uploads = value if isinstance(value, list) else [value]
+        return [upload["path"] for upload in uploads if upload]
+    if isinstance(control, gr.Slider):
+        number = value if _is_number(value) else control.value
+        number = min(max(number, control.minimum), control.maximum)
+        return round(number) if isinstance(control.step, int) else number
+    if isinstance(control, gr.Number):
+        return round(value) if _is_number(value) else control.value
+    if isinstance(control, gr.Checkbox):
+        return value is True
+    if isinstance(control, gr.Radio):
+        return value if is_listed(control, value) else control.value
+    if isinstance(control, gr.CheckboxGroup) or getattr(control, "multiselect", False):
+        return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()  # JSON allows half a surrogate pair
+    return (control.value or "") if isinstance(control, gr.Dropdown) else ""
+
+
+def default(control: Control) -> Any:
+    return accepted(control, control.value)
+
+
+def is_setting(component: object) -> bool:
+    """Every control that has a name is saved and restored (ui/settings.py)."""
+    return isinstance(component, _KINDS) and component.elem_id is not None
+
+
+def names_of(controls: Iterable[Control]) -> str:
+    """As JavaScript."""
+    return json.dumps([control.elem_id for control in controls])
+
+
+def new_values(updates: Updates) -> dict[Control, Any]:
+    values = {}
+    for component, update in updates.items():
+        if isinstance(component, _KINDS) and (not isinstance(update, dict) or "value" in update):
+            values[component] = update["value"] if isinstance(update, dict) else update
+    return values
+
+
+def folds_around(control: Control) -> Iterator[gr.Accordion]:
+    while control := control.parent:
+        if isinstance(control, gr.Accordion):
+            yield control
+
+
+def opened_folds(updates: Updates) -> Updates:
+    """A value that the person did not set just now is never left inside a closed panel."""
+    return {
+        fold: gr.update(open=True)
+        for control, value in new_values(updates).items()
+        if value != default(control) and is_setting(control)
+        for fold in folds_around(control)
+    }

@@ -1,0 +1,1 @@
+"""The revising desk, as the Write and Check tabs both have it."""

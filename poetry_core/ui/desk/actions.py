@@ -1,0 +1,83 @@
+"""What a click on the desk does."""
+
+from dataclasses import replace
+
+from poetry_core.text import InputError
+from poetry_core.ui.visit import Visit
+from poetry_core.workspace.anthology import Anthology
+from poetry_core.workspace.benches import Bench, Offer
+from poetry_core.writing.desk import Desk
+from poetry_core.writing.request import Request
+from poetry_core.writing.revision import Draft
+from poetry_core.writing.rulebook import ConflictError
+
+_FOR_THE_POEM_IN_SIGHT = ("put", "rewrite", "keep", "take")
+
+
+def place(bench: Bench, desk: Desk) -> None:
+    """Whatever was on the desk is one Undo away."""
+    bench.desk = bench.desk.then(desk) if bench.desk else desk
+
+
+def to_keep(desk: Desk) -> Draft:
+    return replace(desk.draft, poem=desk.poem)
+
+
+def require_in_sight(bench: Bench, visit: Visit) -> None:
+    """Two windows share one desk, so a click may be meant for a poem that has since left it."""
+    click = visit.click
+    if (
+        click.act in _FOR_THE_POEM_IN_SIGHT
+        and bench.desk
+        and click.subject != bench.desk.draft.text
+    ):
+        raise InputError(
+            "The poem had changed before that click arrived, so nothing was done. This is the poem now.",
+            "点击之前，这首诗已经变了，所以没有改动。下面是它现在的样子。",
+        )
+
+
+def _rewrite(bench: Bench, desk: Desk, visit: Visit, request: Request) -> None:
+    try:
+        bench.desk = desk.rewrite(visit.model, request, str(visit.model_ref))
+    except ConflictError as conflict:
+        bench.offer = Offer(conflict.cause, conflict.change, conflict.nearest, rewrites=True)
+
+
+def act(bench: Bench, visit: Visit) -> None:
+    require_in_sight(bench, visit)
+    click, desk, offer = visit.click, bench.desk, bench.offer
+    bench.offer = None
+    if desk is None:
+        return
+    match click.act:
+        case "select":
+            bench.desk, bench.weighed_by = desk.select(visit.model, click.number), visit.model_ref
+        case "put":
+            bench.desk = desk.put(visit.model, click.value)
+        case "lock":
+            bench.desk = desk.toggle_lock(range(click.number, click.number + 1))
+        case "lock-line":
+            bench.desk = desk.lock_line(click.number)
+        case "undo":
+            bench.desk = desk.undo()
+        case "rewrite":
+            _rewrite(bench, desk, visit, desk.rewriting())
+        case "accept" if offer:
+            _rewrite(bench, desk, visit, offer.nearest)
+        case "keep":
+            Anthology(visit.workspace).keep(to_keep(desk))
+        case "remove":
+            Anthology(visit.workspace).remove(click.value)
+        case "pinyin":
+            bench.pinyin = not bench.pinyin
+        case "tones":
+            bench.tones = not bench.tones
+
+
+def weigh_again(bench: Bench, visit: Visit) -> None:
+    """The choices on show are always the chosen model's."""
+    desk = bench.desk
+    if desk and desk.selected is not None and bench.weighed_by != visit.model_ref:
+        bench.desk = replace(desk, selected=None).select(visit.model, desk.selected)
+        bench.weighed_by = visit.model_ref

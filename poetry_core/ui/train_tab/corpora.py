@@ -1,0 +1,156 @@
+"""Choosing a corpus, or bringing one: the upload box, the paste box and the import report."""
+
+import gradio as gr
+from markupsafe import Markup
+
+from poetry_core.corpus.documents import LAYOUTS
+from poetry_core.text import Text
+from poetry_core.ui.controls import Updates
+from poetry_core.ui.markup import button, hint, html, notice, options, t, table, tag
+from poetry_core.ui.menus import label_of
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.view import parts, view
+from poetry_core.ui.visit import Visit
+from poetry_core.workspace import imports
+from poetry_core.workspace.approval import corpus_size
+from poetry_core.workspace.refs import STARTER, Ref
+from poetry_core.workspace.workspace import Workspace
+
+_PREVIEW = 3
+
+
+def _preview(workspace: Workspace, corpus: Ref) -> Markup:
+    rows = (
+        tag("li", str(poem)[:64], " ", tag("small.hint", poem.title[:30], " ", poem.author))
+        for poem in workspace.first_poems(corpus, _PREVIEW)
+    )
+    return tag("ul.preview", rows, lang="zh")
+
+
+def _report(last: imports.Import) -> Markup:
+    facts: list[tuple[Text, Text | str]] = list(last.facts)
+    if last.fields:
+        facts.append((Text("All fields", "全部字段"), " · ".join(last.fields)[:200]))
+    header = (
+        Text("File", "文件"),
+        Text("Line", "行"),
+        Text("Why", "原因"),
+        Text("It begins", "开头"),
+    )
+    rows = (
+        (left.source if last.files else "", left.place or "", left.reason, left.excerpt)
+        for left in last.left_out
+    )
+    left_out = tag(
+        "details", tag("summary", Text("What was left out", "未收入的内容")), table(header, rows)
+    )
+    return html(
+        tag("dl", ([tag("dt", label), tag("dd", value)] for label, value in facts)),
+        left_out if last.left_out else None,
+        map(notice, last.advice),
+    )
+
+
+def _own_buttons(corpus: Ref) -> Markup:
+    return tag(
+        "div.chips",
+        button(Text("Download the cleaned poems", "下载清理后的诗"), "download", f"txt/{corpus}"),
+        button(Text("…with titles, as JSON", "……带题目（JSON）"), "download", f"jsonl/{corpus}"),
+        button(Text("Delete this corpus", "删除这个诗集"), "delete", str(corpus), data_confirm=""),
+    )
+
+
+def _describe(workspace: Workspace, corpus: Ref) -> Markup:
+    name = label_of(corpus)
+    if workspace.needs_download(corpus):
+        return hint(
+            f"{name.en}: downloaded once, from the chinese-poetry project, when you press Train.",
+            f"{name.zh}：来自 chinese-poetry 项目，开始训练时下载，只需一次。",
+        )
+    size, last = corpus_size(workspace, corpus), imports.last(workspace)
+    return html(
+        hint(
+            f"{name.en}: {size.poems:,} poems, {size.characters:,} characters, {len(size.distinct):,} different ones.",
+            f"{name.zh}：{size.poems:,} 首，共 {size.characters:,} 字，{len(size.distinct):,} 个不同的字。",
+        ),
+        _report(last) if last.corpus == corpus else None,
+        [_preview(workspace, corpus), _own_buttons(corpus)] if corpus.own else None,
+    )
+
+
+class Corpora:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.menu = page.menus.of_corpora(
+            value=str(STARTER), label=t("1. Poems to learn from", "一、用哪些诗"), elem_id="corpus"
+        )
+        self.files = gr.File(
+            file_count="multiple",
+            label=t(
+                "Or your own: txt, csv, json, xlsx, docx, zip…",
+                "或上传自己的诗：txt、csv、json、xlsx、docx、zip……",
+            ),
+            elem_id="corpus-files",
+        )
+        self.about = view("corpus-report")
+        with gr.Accordion(t("Paste poems instead", "改为粘贴"), open=False):
+            self.text = gr.Textbox(
+                label=t("Poems", "诗"), lines=3, max_lines=8, elem_id="corpus-text"
+            )
+            read_paste = gr.Button(t("Read what is pasted", "读取粘贴的诗"), elem_id="read")
+        with gr.Accordion(t("Were they misread?", "读得不对？"), open=False):
+            with gr.Row():
+                self.layout = gr.Dropdown(
+                    options(LAYOUTS),
+                    value="auto",
+                    label=t("Layout", "排版"),
+                    min_width=120,
+                    elem_id="corpus-layout",
+                )
+                self.field = gr.Textbox(
+                    label=t("Verse field (blank to detect)", "诗句字段（留空自动识别）"),
+                    max_lines=1,
+                    min_width=120,
+                    elem_id="corpus-field",
+                )
+            again = gr.Button(
+                t("Read them again, as a new corpus", "重新读取，另存为新诗集"),
+                elem_id="read-again",
+            )
+
+        panel = Panel(page, self.draw, [self.about], [self.menu], sets=[self.menu])
+        how = [self.layout, self.field]
+        panel.on([self.files.upload], self.upload, reads=[self.files, *how], heavy=True)
+        panel.on([read_paste.click], self.paste, reads=[self.text, *how], reveal=True, heavy=True)
+        panel.on(
+            [again.click, self.field.submit],
+            self.read_again,
+            reads=[self.text, *how],
+            reveal=True,
+            heavy=True,
+        )
+        panel.on([self.about.select], self.delete)
+
+    def draw(self, visit: Visit) -> Updates:
+        updates = self.page.menus.refill(visit, self.menu)
+        corpus = visit.after(updates).ref(self.menu)
+        return updates | {self.about: parts(_describe(visit.workspace, corpus))}
+
+    def _bring(self, visit: Visit, source: list[str] | str) -> Updates:
+        layout, field = visit[self.layout], visit[self.field]
+        corpus = imports.bring(visit.workspace, source, layout, field, visit.progress)
+        return self.page.menus.choose(visit.workspace, self.menu, corpus)
+
+    def upload(self, visit: Visit) -> Updates:
+        return self._bring(visit, visit[self.files])
+
+    def paste(self, visit: Visit) -> Updates:
+        return self._bring(visit, visit[self.text])
+
+    def read_again(self, visit: Visit) -> Updates:
+        return self._bring(visit, list(imports.last(visit.workspace).files) or visit[self.text])
+
+    def delete(self, visit: Visit) -> None:
+        corpus = Ref.parse(visit.click.value)
+        self.page.trainer.require_unused(visit.workspace, corpus, is_corpus=True)
+        visit.workspace.corpora.find(corpus.name).unlink()

@@ -1,0 +1,210 @@
+"""How to learn: the controls that make a recipe, and the plan that it comes to."""
+
+from dataclasses import replace
+from typing import Any
+
+import gradio as gr
+
+from poetry_core.corpus.report import FINE_TUNE, SMALL_CORPUS
+from poetry_core.models.config import AIDS
+from poetry_core.text import InputError, Text
+from poetry_core.training.recipe import DEFAULT_SECONDS, RACERS, Recipe
+from poetry_core.ui.controls import Updates
+from poetry_core.ui.markup import hint, html, notice, options, t
+from poetry_core.ui.menus import NETWORKS
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.view import parts, view
+from poetry_core.ui.visit import Visit
+from poetry_core.workspace.approval import Forecast, approve, corpus_size, within_time
+from poetry_core.workspace.jobs import Job
+from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
+
+_WAYS = {
+    "auto": Text("Choose for me", "自动选择"),
+    "style": Text("Learn my style", "学我的风格"),
+    "scratch": Text("From scratch", "从零训练"),
+    "textbook": Text("Textbook network", "教科书网络"),
+}
+_WHOLE = {
+    "embedding": Text("Embedding size", "词向量维数"),
+    "hidden": Text("Hidden size", "隐藏层宽度"),
+    "layers": Text("Layers", "层数"),
+    "batch": Text("Batch", "批大小"),
+    "window": Text("Window (textbook)", "窗口（教科书）"),
+    "seed": Text("Seed", "随机种子"),
+}
+_NUMBERS = _WHOLE | {
+    "dropout": Text("Dropout", "Dropout"),
+    "learning_rate": Text("Learning rate", "学习率"),
+    "clip": Text("Gradient clipping", "梯度裁剪"),
+    "epochs": Text("Epochs (not seconds)", "轮数（代替秒数）"),
+}
+_LABELS = _NUMBERS | {
+    "without": Text("Aids to leave out", "去掉哪些辅助"),
+    "random_start": Text("Start the embeddings from noise", "词向量从随机噪声开始"),
+}
+# A setting that cannot apply is refused, never passed over.
+_CANNOT_APPLY = {
+    "style": {"embedding", "hidden", "layers", "window", "without", "random_start"},
+    "scratch": {"window"},
+    "textbook": {"without"},
+    "ngram": _LABELS.keys() - {"embedding", "seed"},
+}
+_KINDS = _WAYS | {
+    "style": Text("going on from a trained model", "在已有模型上继续训练"),
+    "ngram": Text("an n-gram model", "n-gram 模型"),
+}
+_LONGEST_SLIDE = 600
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return int(text) if name in _WHOLE else float(text)
+    except ValueError:
+        label = _NUMBERS[name]
+        kind = Text("a whole number", "整数") if name in _WHOLE else Text("a number", "数字")
+        raise InputError(
+            f"{label.en} must be {kind.en}, or blank.", f"{label.zh}须是{kind.zh}，或留空。"
+        ) from None
+
+
+def _sizes(forecast: Forecast) -> Text:
+    plan, config = forecast.plan, forecast.plan.config
+    if config.arch == "ngram":
+        return Text(
+            "a Kneser-Ney trigram model: counts, with nothing to train.",
+            "Kneser-Ney 三元模型：只计数，不用训练。",
+        )
+    name, count = NETWORKS[config.arch], forecast.parameters
+    return Text(
+        f"{name}, about {count:,} parameters: embedding {config.embedding}, hidden {config.layers}×{config.hidden}, dropout {config.dropout:g}, learning rate {plan.learning_rate:.2g}, batch {plan.batch}.",
+        f"{name}，约 {count:,} 个参数：词向量 {config.embedding} 维，隐藏层 {config.layers}×{config.hidden}，dropout {config.dropout:g}，学习率 {plan.learning_rate:.2g}，批大小 {plan.batch}。",
+    )
+
+
+class Method:
+    def __init__(self, page: Page, corpus: gr.Dropdown) -> None:
+        self.corpus = corpus
+        self.way = gr.Radio(
+            options(_WAYS), value="auto", label=t("2. How", "二、怎么学"), elem_id="way"
+        )
+        self.arch = gr.Radio(
+            [(label, name) for name, label in NETWORKS.items()],
+            value=Recipe().architecture,
+            label=t("Network", "网络"),
+            elem_id="arch",
+            visible=False,
+        )
+        label = t("Seconds, at most", "最多训练几秒")
+        self.seconds = gr.Slider(
+            5, _LONGEST_SLIDE, DEFAULT_SECONDS, step=5, label=label, elem_id="seconds"
+        )
+        self.plan = view("plan")
+        with gr.Accordion(t("Advanced (blank is automatic)", "高级（留空则自动）"), open=False):
+            self.name = gr.Textbox(
+                label=t("The model's name", "模型名称"), max_lines=1, elem_id="model-name"
+            )
+            with gr.Row():
+                self.numbers = {
+                    name: gr.Textbox(
+                        label=t(*text), max_lines=1, min_width=125, elem_id=f"train-{name}"
+                    )
+                    for name, text in _NUMBERS.items()
+                }
+            self.without = gr.CheckboxGroup(
+                options(AIDS), label=t(*_LABELS["without"]), elem_id="without"
+            )
+            self.random_start = gr.Checkbox(
+                label=t(*_LABELS["random_start"]), elem_id="random-start"
+            )
+        self.advanced = [*self.numbers.values(), self.without, self.random_start]
+        self.controls = [corpus, self.way, self.arch, self.seconds, self.name, *self.advanced]
+        Panel(page, self.draw, [self.plan], self.controls, sets=[self.arch, self.seconds])
+
+    def _given(self, visit: Visit) -> dict[str, Any]:
+        """The advanced settings that are not left to the plan."""
+        given: dict[str, Any] = {
+            name: _number(name, visit[box])
+            for name, box in self.numbers.items()
+            if visit[box].strip()
+        }
+        if visit[self.without]:
+            given["without"] = tuple(visit[self.without])
+        if visit[self.random_start]:
+            given["random_start"] = True
+        return given
+
+    def _is_small(self, visit: Visit) -> bool:
+        workspace, corpus = visit.workspace, visit.ref(self.corpus)
+        return (
+            not workspace.needs_download(corpus)
+            and corpus_size(workspace, corpus).poems < SMALL_CORPUS
+        )
+
+    def _way(self, visit: Visit) -> str:
+        if visit[self.way] != "auto":
+            return str(visit[self.way])
+        shapes_a_network = self._given(visit).keys() & _CANNOT_APPLY["style"]
+        return "style" if self._is_small(visit) and not shapes_a_network else "scratch"
+
+    def _recipe(self, visit: Visit, way: str, arch: str | None) -> Recipe:
+        given, kind = self._given(visit), "ngram" if arch == "ngram" else way
+        if useless := given.keys() & _CANNOT_APPLY[kind]:
+            label = _LABELS[min(useless)]
+            raise InputError(
+                f"“{label.en}” does not apply to {_KINDS[kind].en}. Clear it under Advanced.",
+                f"“{label.zh}”不适用于{_KINDS[kind].zh}，请在“高级”里清除。",
+            )
+        seconds = None if "epochs" in given else visit[self.seconds]
+        recipe = Recipe(arch, "textbook" if way == "textbook" else Recipe.preset, seconds, **given)
+        return within_time(visit.workspace, recipe)
+
+    def _stem(self, visit: Visit) -> str:
+        return str(visit[self.name].strip() or visit.ref(self.corpus).name[:30])
+
+    def job(self, visit: Visit) -> Job:
+        way = self._way(visit)
+        arch = visit[self.arch] if visit[self.way] in ("scratch", "textbook") else None
+        recipe = self._recipe(visit, way, arch)
+        kind = NETWORKS[recipe.architecture] if way == "scratch" else way
+        name = visit[self.name].strip() or f"{self._stem(visit)} {kind}"
+        return Job(name, recipe, DEFAULT_MODEL if way == "style" else None)
+
+    def race(self, visit: Visit) -> list[Job]:
+        if visit[self.way] == "style":
+            raise InputError(
+                "Learn my style goes on from the shipped network, so there are no four to race. Choose From scratch or Textbook network under How.",
+                "“学我的风格”是在内置网络上继续训练，没有四种网络可比。请在“怎么学”里改选“从零训练”或“教科书网络”。",
+            )
+        recipe = self._recipe(
+            visit, "textbook" if visit[self.way] == "textbook" else "scratch", None
+        )
+        stem = self._stem(visit)[:38]
+        return [Job(f"{stem} {NETWORKS[arch]}", replace(recipe, arch=arch)) for arch in RACERS]
+
+    def further(self, visit: Visit, model: Ref) -> Job:
+        """A copy of a model, trained on with the poems and settings now chosen."""
+        return Job(
+            visit[self.name].strip() or model.name, self._recipe(visit, "style", None), model
+        )
+
+    def draw(self, visit: Visit) -> Updates:
+        workspace, corpus = visit.workspace, visit.ref(self.corpus)
+        longest = min(workspace.quota.seconds, _LONGEST_SLIDE)
+        updates: Updates = {
+            self.arch: gr.update(visible=visit[self.way] in ("scratch", "textbook")),
+            self.seconds: gr.update(maximum=longest),
+        }
+        try:
+            job, way = self.job(visit), _WAYS[self._way(visit)]
+            sizes = Text("its size is settled once the poems are here.", "诗集下载后再定大小。")
+            if not workspace.needs_download(corpus):
+                sizes = _sizes(approve(workspace, corpus, job))
+        except InputError as error:  # the Network control must still come and go
+            return updates | {self.plan: parts(notice(error.text))}
+        base = Text(", from the shipped poet", "（以内置诗人为底）") if job.base else Text("", "")
+        advice = (
+            notice(FINE_TUNE) if visit[self.way] == "scratch" and self._is_small(visit) else None
+        )
+        line = hint(f"{way.en}{base.en}: {sizes.en}", f"{way.zh}{base.zh}：{sizes.zh}")
+        return updates | {self.plan: parts(html(line, advice))}

@@ -1,0 +1,111 @@
+"""My models: rename, resume, train more, download, upload, delete."""
+
+from pathlib import Path
+
+import gradio as gr
+
+from poetry_core.modelfile.file import read_header
+from poetry_core.text import InputError, Text
+from poetry_core.ui.controls import Updates
+from poetry_core.ui.markup import Child, button, hint, t, table, tag
+from poetry_core.ui.menus import NETWORKS
+from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.train_tab.method import Method
+from poetry_core.ui.train_tab.runs import corpus_of, perplexity_of
+from poetry_core.ui.train_tab.watching import Watching
+from poetry_core.ui.view import parts, view
+from poetry_core.ui.visit import Visit
+from poetry_core.workspace.jobs import delete_model, rename_model
+from poetry_core.workspace.refs import Ref
+
+_HEADER = (
+    Text("Name (edit, then Enter)", "名称（修改后回车）"),
+    Text("Network", "网络"),
+    Text("Perplexity, on its own poems", "困惑度（各按其诗集）"),
+    "",
+)
+
+
+def _row(model: Ref, path: Path) -> list[Child]:
+    """A damaged file is listed too, so that it can be deleted."""
+    name = tag("input.rename", value=model.name, data_act="rename", aria_label=Text("Name", "名称"))
+    network: Child = None
+    perplexity: Child = None
+    buttons = []
+    try:
+        header = read_header(path)
+    except InputError as error:
+        network = tag("span.fault", error.text)
+    else:
+        network = NETWORKS[header.config.arch]
+        for run in header.runs[-1:]:
+            perplexity = [perplexity_of(run), " ", tag("small.hint", corpus_of(run))]
+            if run.is_unfinished:
+                buttons.append(button(Text("Resume", "接着训练"), "resume"))
+        if header.config.arch != "ngram":
+            how = Text(
+                "A copy, on the poems and settings now chosen",
+                "用现在所选的诗集与设置，训练一个副本",
+            )
+            buttons.append(button(Text("Train more", "继续训练"), "more", title=how))
+    buttons.append(button(Text("Download", "下载"), "download", f"model/{model}"))
+    buttons.append(button(Text("Delete", "删除"), "delete", data_confirm=""))
+    about = str(model)
+    return [
+        tag("div", name, data_subject=about),
+        network,
+        perplexity,
+        tag("div.chips", buttons, data_subject=about),
+    ]
+
+
+class Models:
+    def __init__(self, page: Page, method: Method) -> None:
+        self.page, self.method = page, method
+        with gr.Accordion(t("My models", "我的模型"), open=True):
+            self.shelf = view("models")
+            self.upload = gr.UploadButton(
+                t("Upload a model", "上传模型"), size="sm", elem_id="model-upload"
+            )
+
+    def wire(self, watching: Watching, compared: gr.Dropdown) -> None:
+        self.watching, self.menus = watching, [self.page.model, compared]
+        panel = Panel(self.page, self.draw, [self.shelf], reads=self.menus, sets=self.menus)
+        panel.on([self.shelf.select], self.click, reads=self.method.controls, sets=[watching.bell])
+        panel.on([self.upload.upload], self.add, reads=[self.upload], heavy=True)
+
+    def draw(self, visit: Visit) -> Updates:
+        files = visit.workspace.models.files()
+        rows = [_row(Ref(name, own=True), path) for name, path in files.items()]
+        empty = hint(
+            "The models that you train or upload will be listed here.",
+            "你训练或上传的模型会列在这里。",
+        )
+        listing = parts(table(_HEADER, rows) if rows else empty)
+        return {self.shelf: listing} | self.page.menus.refill(visit, *self.menus)
+
+    def add(self, visit: Visit) -> Updates:
+        (file,) = visit[self.upload]
+        model = visit.workspace.add_model(Path(file))
+        return self.page.menus.choose(visit.workspace, self.page.model, model)
+
+    def click(self, visit: Visit) -> Updates:
+        workspace, trainer, click = visit.workspace, self.page.trainer, visit.click
+        model, updates = (
+            Ref.parse(click.subject),
+            self.watching.wake(reveal=click.act in ("resume", "more")),
+        )
+        trainer.require_unused(workspace, model)
+        if click.act == "rename":
+            renamed = rename_model(workspace, model, click.value)
+            if visit.model_ref == model:
+                updates |= self.page.menus.choose(workspace, self.page.model, renamed)
+        elif click.act == "delete":
+            delete_model(workspace, model)
+        elif click.act == "resume":
+            trainer.resume(workspace, model)
+        elif click.act == "more":
+            trainer.start(
+                workspace, visit.ref(self.method.corpus), [self.method.further(visit, model)]
+            )
+        return updates

@@ -1,0 +1,140 @@
+"""A run's figures, and runs side by side. Each perplexity says which poems it was measured on."""
+
+import math
+
+from markupsafe import Markup
+
+from poetry_core.modelfile.history import Run, standings
+from poetry_core.text import Text
+from poetry_core.ui.markup import hint, html, notice, source_line, table, tag
+from poetry_core.ui.menus import NETWORKS, label_of
+from poetry_core.ui.train_tab.curves import loss_figure
+from poetry_core.ui.view import Parts, parts
+from poetry_core.workspace.refs import Ref
+
+READING = hint(
+    "Loss is the model's average surprise at the next character; perplexity is e to that power, the number of characters it is in effect choosing among. Trust the held-out curve: this run does not train on those poems. The grey lines are what mere counting achieves.",
+    "损失是模型对下一个字的平均意外程度；困惑度是 e 的损失次方，相当于它在多少个字之间犹豫。请看留出集的曲线：那些诗不参加这次训练。灰线是单靠计数能达到的水平。",
+)
+_APART = Text(
+    "Each table has its own held-out poems or vocabulary, so perplexities cannot be compared from one table to another.",
+    "各表的留出集或字表不同，困惑度不能跨表比较。",
+)
+
+
+def perplexity_of(run: Run) -> str:
+    return "…" if math.isnan(run.perplexity) else f"{run.perplexity:,.1f}"
+
+
+def network_of(run: Run) -> str:
+    return NETWORKS.get(str(run.recipe.get("arch")), "")
+
+
+def corpus_of(run: Run) -> Text | str:
+    return label_of(Ref.parse(run.corpus)) if run.corpus else ""
+
+
+def _measured_on(run: Run) -> Text:
+    return Text(
+        f"{run.poems:,} poems trained on, {run.held_out_poems:,} held out",
+        f"训练 {run.poems:,} 首，留出 {run.held_out_poems:,} 首",
+    )
+
+
+def _already_read(run: Run) -> Markup | None:
+    read, held = run.held_out_read, run.held_out_poems
+    message = Text(
+        f"The model that it started from had read {read:,} of the {held:,} held-out poems, so this perplexity flatters it.",
+        f"留出的 {held:,} 首里，起始模型早已读过 {read:,} 首，所以这个困惑度偏乐观。",
+    )
+    return notice(message) if read else None
+
+
+def _seconds_left(run: Run) -> str:
+    first, last = run.points[0], run.points[-1]
+    if not 0.02 < last.progress - first.progress < 1:
+        return "…"
+    pace = (last.seconds - first.seconds) / (last.progress - first.progress)
+    return f"{pace * (1 - last.progress):.0f}"
+
+
+def summary(run: Run, is_running: bool = False) -> Markup:
+    last = run.points[-1]
+    speed = next((point.speed for point in reversed(run.points) if point.loss is not None), 0)
+    best = Text("best held-out perplexity", "留出集最佳困惑度")
+    cells = {
+        best
+        if run.kept is run.best
+        else Text("held-out perplexity", "留出集困惑度"): perplexity_of(run),
+        Text("steps", "步数"): f"{last.step:,}",
+        Text("characters a second", "每秒字数"): f"{speed:,.0f}",
+    }
+    if is_running:
+        cells[Text("seconds left", "剩余秒数")] = _seconds_left(run)
+    else:
+        cells[Text("seconds", "用时（秒）")] = f"{last.seconds:.0f}"
+    return html(
+        tag(
+            "div.figures",
+            (tag("div", tag("b", value), tag("small", label)) for label, value in cells.items()),
+        ),
+        source_line(network_of(run), corpus_of(run), _measured_on(run)),
+        _already_read(run),
+        notice(run.verdict) if run.verdict else None,
+    )
+
+
+def ranked(runs: dict[Ref, Run]) -> list[list[tuple[Ref, Run]]]:
+    groups = standings({str(model): run for model, run in runs.items()})
+    return [[(Ref.parse(name), run) for name, run in group] for group in groups]
+
+
+def comparison(runs: dict[Ref, Run]) -> Markup:
+    header = (
+        "",
+        Text("Model", "模型"),
+        Text("Network", "网络"),
+        Text("Perplexity", "困惑度"),
+        Text("Seconds", "秒"),
+        Text("Steps", "步数"),
+    )
+    groups, shown = ranked(runs), []
+    for group in groups:
+        rows = []
+        for rank, (model, run) in enumerate(group, 1):
+            last = run.points[-1]
+            seconds = html(
+                f"{last.seconds:.0f}",
+                Text(" (unfinished)", "（未完）") if run.is_unfinished else None,
+            )
+            rows.append(
+                (
+                    rank,
+                    label_of(model),
+                    network_of(run),
+                    perplexity_of(run),
+                    seconds,
+                    f"{last.step:,}",
+                )
+            )
+        leader = group[0][1]
+        shown += [
+            table(header, rows),
+            source_line(corpus_of(leader), _measured_on(leader)),
+            _already_read(leader),
+        ]
+    return html(shown, notice(_APART) if len(groups) > 1 else None)
+
+
+def drawable(runs: dict[Ref, Run | None]) -> dict[Ref, Run]:
+    return {model: run for model, run in runs.items() if run and run.points}
+
+
+def show_runs(title: Markup | None, found: dict[Ref, Run | None]) -> Parts:
+    runs = drawable(found)
+    if not runs:
+        return parts(hint("There is no record of training to show.", "没有可显示的训练记录。"))
+    if len(runs) > 1:
+        return parts(title, loss_figure(runs), comparison(runs))
+    (run,) = runs.values()
+    return parts(html(title, summary(run)), loss_figure(runs), READING)

@@ -1,0 +1,159 @@
+"""The controls of the Write tab. One whose name is a field of Request needs no other wiring."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import gradio as gr
+
+from poetry_core.modelfile.file import read_header
+from poetry_core.paths import SHIPPED_MODEL
+from poetry_core.poem.record import FORM_OF_SHAPE
+from poetry_core.prosody.books import BOOKS
+from poetry_core.prosody.tunes import tunes
+from poetry_core.text import InputError, Text
+from poetry_core.ui.controls import Control
+from poetry_core.ui.markup import options, t
+from poetry_core.ui.view import Examples, examples, view
+from poetry_core.ui.visit import Visit
+from poetry_core.writing.request import RULES, Request
+
+POEMS_AT_ONCE, MOST_AT_ONCE = 3, 8
+EXAMPLE_TEMPLATE = "春____/____舟/_____/_____"
+_EXAMPLES: list[tuple[Text | str, dict[str, Any]]] = [
+    (Text("autumn moon", "秋月"), {"topic": "秋月"}),
+    (
+        Text("homesick in the rain", "下雨的夜里想家"),
+        {"topic": "下雨的夜里想家", "length": 5, "count": 8},
+    ),
+    (Text("acrostic 春江花月", "藏头：春江花月"), {"acrostic": "春江花月"}),
+    (Text("the tune 浣溪沙", "浣溪沙"), {"tune": "浣溪沙", "topic": "落花"}),
+    (Text("fill the blanks", "填空"), {"template": EXAMPLE_TEMPLATE, "length": 5}),
+]
+# What a poem is about and its shape. An example sets them all, and leaves the other controls alone.
+SET_BY_EXAMPLES = "topic start length count tune acrostic acrostic_at template rhyme".split()
+_MANNERS = {"": Text("any", "不限"), "tang": Text("Tang", "唐人"), "song": Text("Song", "宋人")}
+
+
+@dataclass(frozen=True)
+class Controls:
+    go: gr.Button
+    examples: Examples
+    in_force: gr.HTML
+    named: dict[str, Control]
+
+    def __getitem__(self, name: str) -> Control:
+        return self.named[name]
+
+    def request(self, visit: Visit) -> Request:
+        values = {name: visit[control] for name, control in self.named.items()}
+        form = values["tune"]
+        if not form and not values["template"].strip():
+            shape = (5 if values["length"] < 6 else 7,) * (4 if values["count"] < 6 else 8)
+            form = FORM_OF_SHAPE[shape]
+        values |= {"form": form, "seed": _seed(values["seed"].strip())}
+        wanted = {field.name for field in fields(Request)}
+        return Request(**{name: value for name, value in values.items() if name in wanted})
+
+
+def _seed(text: str) -> int | None:
+    if text and not (text.isdecimal() and len(text) < 19):
+        raise InputError("The seed must be a whole number, or blank.", "随机种子须是整数，或留空。")
+    return int(text) if text else None
+
+
+def manner_menu(manners: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(t(*_MANNERS[name]) if name in _MANNERS else name, name) for name in ("", *manners)]
+
+
+def _line(name: str, en: str, zh: str, **look: Any) -> gr.Textbox:
+    return gr.Textbox(label=t(en, zh), max_lines=1, elem_id=name, **look)
+
+
+def _start_and_shape() -> list[Control]:
+    with gr.Row():
+        start = _line("start", "Start with", "起句", min_width=110)
+        opening = gr.Slider(
+            0,
+            100,
+            0,
+            step=1,
+            label=t("Common first characters", "常见的首字"),
+            scale=2,
+            min_width=170,
+            elem_id="opening",
+            buttons=[],
+        )
+    look: dict[str, Any] = {"min_width": 140, "buttons": []}
+    with gr.Row():
+        label = t("Characters a line", "每句字数")
+        length = gr.Slider(5, 7, 7, step=2, label=label, elem_id="length", **look)
+        count = gr.Slider(4, 8, 4, step=4, label=t("Lines", "句数"), elem_id="count", **look)
+    return [start, opening, length, count]
+
+
+def _temperature() -> Control:
+    label = t("Temperature (0 is greedy, 2 is wild)", "温度（0 最保守，2 最大胆）")
+    return gr.Slider(0, 2, Request.temperature, step=0.05, label=label, elem_id="temperature")
+
+
+def _tunes_and_rhyme() -> list[Control]:
+    with gr.Accordion(t("Tunes, acrostics and rhyme", "词牌、藏字与韵"), open=False):
+        tune = gr.Dropdown(
+            [(t("none: regulated verse", "不用：写近体诗"), ""), *tunes()],
+            value="",
+            label=t("Ci tune", "词牌"),
+            elem_id="tune",
+        )
+        with gr.Row():
+            acrostic = _line("acrostic", "Acrostic", "藏字", min_width=120)
+            acrostic_at = gr.Radio(
+                [(t("head", "句首"), "head"), (t("tail", "句尾"), "tail")],
+                value=Request.acrostic_at,
+                label=t("At the", "位置"),
+                elem_id="acrostic_at",
+            )
+        template = _line(
+            "template", "Template: _ is a blank, / ends a line", "模板：_ 是空位，/ 分句"
+        )
+        with gr.Row():
+            rhyme = _line(
+                "rhyme", "Rhyme: a character or group", "韵：一个韵字或韵部", min_width=120
+            )
+            book = gr.Dropdown(
+                options(BOOKS), value=Request.book, label=t("Rhyme book", "韵书"), elem_id="book"
+            )
+        manner = gr.Dropdown(
+            manner_menu(read_header(SHIPPED_MODEL).config.manners),
+            value="",
+            label=t("In the manner of", "风格"),
+            elem_id="manner",
+        )
+        script = gr.Checkbox(label=t("Show traditional script", "显示繁体"), elem_id="script")
+    return [tune, acrostic, acrostic_at, template, rhyme, book, manner, script]
+
+
+def _rules_and_sampling() -> list[Control]:
+    with gr.Accordion(t("Rules and sampling", "格律与采样"), open=False):
+        top_k, at_once = (
+            t("Top-k (0 keeps all)", "Top-k（0 为不限）"),
+            t("Poems at once", "一次几首"),
+        )
+        return [
+            gr.Radio(
+                options(RULES), value=Request.rules, label=t("Rules", "格律"), elem_id="rules"
+            ),
+            gr.Slider(0, 500, Request.top_k, step=1, label=top_k, elem_id="top_k"),
+            gr.Slider(0.05, 1, Request.top_p, step=0.01, label="Top-p", elem_id="top_p"),
+            gr.Slider(1, MOST_AT_ONCE, POEMS_AT_ONCE, step=1, label=at_once, elem_id="n"),
+            _line("seed", "Seed (blank for a new one)", "随机种子（留空则每次不同）"),
+        ]
+
+
+def lay_out() -> Controls:
+    go = gr.Button(t("Write", "写诗"), variant="primary", size="lg", elem_id="write")
+    controls = [_line("topic", "Topic: a word or a sentence, in Chinese", "主题：一个词或一句话")]
+    tries = examples("write-examples", _EXAMPLES)
+    controls += _start_and_shape()
+    in_force = view("in-force")
+    controls += [_temperature(), *_tunes_and_rhyme(), *_rules_and_sampling()]
+    return Controls(go, tries, in_force, {str(control.elem_id): control for control in controls})

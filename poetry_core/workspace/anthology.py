@@ -1,0 +1,85 @@
+"""The poems that a person has kept. The file has an entry on each line, so damage to one costs no
+other, and a line that cannot be read is left as it is."""
+
+import datetime
+import json
+import uuid
+from dataclasses import dataclass
+from functools import lru_cache
+
+from poetry_core.paths import replacing
+from poetry_core.text import InputError
+from poetry_core.workspace import documents
+from poetry_core.workspace.workspace import Workspace
+from poetry_core.writing.revision import Draft
+
+MOST_ENTRIES = 1000
+_FILE = "anthology.jsonl"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str  # it never changes, whatever else is kept, edited or removed
+    draft: Draft  # the whole poem, with its rhyme book and rules
+    dedication: str = ""
+    date: str = ""  # at first, the day it was kept, as 2027-01-31
+
+
+@lru_cache(maxsize=4 * MOST_ENTRIES)
+def _entry(row: bytes) -> Entry | None:
+    try:
+        entry = documents.decode(Entry, json.loads(row))
+    except ValueError:
+        return None
+    poem = entry.draft.poem
+    return entry if poem.text and len(poem.marks) == len(poem.shown) == len(poem.lines) else None
+
+
+class Anthology:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._path = workspace, workspace.file(_FILE)
+
+    def _rows(self) -> list[bytes]:
+        rows = self._path.read_bytes().splitlines() if self._path.exists() else []
+        return [row for row in rows if row.strip()]
+
+    def _write(self, rows: list[bytes]) -> None:
+        with replacing(self._path) as scratch:
+            scratch.write_bytes(b"".join(row + b"\n" for row in rows))
+
+    def entries(self) -> list[Entry]:
+        """The newest first."""
+        return [entry for entry in map(_entry, self._rows()) if entry]
+
+    def damaged(self) -> int:
+        """How many entries cannot be read."""
+        return sum(_entry(row) is None for row in self._rows())
+
+    def get(self, entry_id: str) -> Entry:
+        for entry in self.entries():
+            if entry.id == entry_id:
+                return entry
+        raise InputError("That poem is no longer in your anthology.", "这首诗已不在你的诗选里。")
+
+    def find(self, draft: Draft) -> Entry | None:
+        return next((entry for entry in self.entries() if entry.draft == draft), None)
+
+    def keep(self, draft: Draft) -> Entry:
+        with self._workspace.lock(_FILE):
+            if kept := self.find(draft):
+                return kept
+            if len(self._rows()) >= MOST_ENTRIES:
+                raise InputError(
+                    f"Your anthology has {MOST_ENTRIES:,} poems, the most there can be. Remove one first.",
+                    f"诗选已满 {MOST_ENTRIES:,} 首，请先移除一些。",
+                )
+            entry = Entry(uuid.uuid4().hex, draft, date=datetime.date.today().isoformat())
+            row = documents.encode(entry).encode()
+            self._workspace.make_room(len(row))
+            self._write([row, *self._rows()])
+        return entry
+
+    def remove(self, entry_id: str) -> None:
+        with self._workspace.lock(_FILE):
+            unwanted = self.get(entry_id)
+            self._write([row for row in self._rows() if _entry(row) != unwanted])

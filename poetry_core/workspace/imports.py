@@ -1,0 +1,84 @@
+"""Bringing poems in. Each upload or paste is a corpus of its own, and the last one's report is kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from poetry_core.corpus import report
+from poetry_core.corpus.download import Progress
+from poetry_core.corpus.reader import read
+from poetry_core.text import InputError, Text
+from poetry_core.workspace import documents
+from poetry_core.workspace.refs import Ref
+from poetry_core.workspace.workspace import Workspace
+
+_FILE = "import.json"
+_LISTED = 200  # of the things that were left out
+
+
+class Omission(NamedTuple):
+    source: str
+    place: int
+    reason: Text
+    excerpt: str
+
+
+@dataclass(frozen=True)
+class Import:
+    corpus: Ref | None = None  # None if it could not be read
+    files: tuple[str, ...] = ()  # where the uploads lie, until they are swept; none for a paste
+    facts: tuple[tuple[Text, Text], ...] = ()
+    fields: tuple[str, ...] = ()
+    left_out: tuple[Omission, ...] = ()
+    advice: tuple[Text, ...] = ()
+
+
+def last(workspace: Workspace) -> Import:
+    return documents.load(workspace.file(_FILE), Import)
+
+
+def bring(
+    workspace: Workspace,
+    source: Sequence[str] | str,
+    layout: str = "auto",
+    field: str = "",
+    progress: Progress = lambda *_: None,
+) -> Ref:
+    """Read uploaded files, or else pasted text, but never the two together."""
+    text, files = (source, ()) if isinstance(source, str) else ("", tuple(source))
+    if not files and not text.strip():
+        raise InputError("Choose a file, or paste some poems.", "请选择文件，或贴上一些诗。")
+    if not all(Path(file).exists() for file in files):
+        raise InputError(
+            "Uploads are kept for an hour. Upload the file again.",
+            "上传的文件只保留一小时，请重新上传。",
+        )
+    documents.save(workspace.file(_FILE), Import(files=files))  # so that it can be tried again
+    done = count()
+    corpus = read(
+        *files,
+        text=text,
+        layout=layout,
+        field=field.strip(),
+        limits=workspace.quota.reading,
+        # An archive does not say how many files are to come, so the share only nears 1.
+        progress=lambda _: progress(1 - 100 / (100 + next(done)), Text("Reading", "正在读取")),
+    )
+    name = Path(files[0]).stem if files else corpus.poems[0].shown[0]
+    stored = workspace.add_corpus(name, corpus.poems)
+    record = Import(
+        stored,
+        files,
+        facts=tuple(report.facts(corpus)),
+        fields=tuple(dict.fromkeys(name for part in corpus.sources for name in part.fields))[:30],
+        left_out=tuple(
+            Omission(left.source, left.place, left.reason, left.excerpt)
+            for left in report.in_order(corpus)[:_LISTED]
+        ),
+        # The Train tab chooses the way to learn by itself.
+        advice=tuple(advice for advice in report.advice(corpus) if advice != report.FINE_TUNE),
+    )
+    documents.save(workspace.file(_FILE), record)
+    return stored
