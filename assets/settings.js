@@ -44,6 +44,12 @@
     sendSoon(500);
   };
 
+  // Once Gradio has lost its connection it sends no events, and what is typed then matters most.
+  addEventListener("input", ({ target }) => {
+    const name = target.matches("[data-testid=textbox]") && target.closest(".block[id]")?.id;
+    if (name) tuiqiao.remember([name], [target.value]);
+  });
+
   tuiqiao.opened = (tabs, tab) => {
     if (known) stored("tabs", JSON.stringify({ ...openTabs(), [tabs]: tab }), "sessionStorage");
   };

@@ -75,10 +75,6 @@ def in_the_browser(home: Path, large: Path) -> None:
                 ),
             )
 
-        def enter(name: str, text: str) -> None:
-            box(page, name).fill(text)
-            page.keyboard.press("Enter")
-
         until_drawn("Write", "desk", lambda: page.click("#write"))
         until_drawn("click a character", "desk", page.locator("#desk .character").nth(9).click)
         until_drawn("Write 五律 on a sentence", "desk", lambda: press(page, "homesick"))
@@ -94,7 +90,6 @@ def in_the_browser(home: Path, large: Path) -> None:
         )
         until_drawn("open the gates", "states", lambda: tab(page, "Gates and attention"))
         until_drawn("open Train", "run", lambda: tab(page, "Train"))
-        press(page, "Bring your own")
         until_drawn(
             "import 10,000 poems",
             "corpus-report",
@@ -117,9 +112,10 @@ def in_the_browser(home: Path, large: Path) -> None:
         )
         # Last, because WebGL in software slows whatever follows it.
         tab(page, "Embeddings", "Map")
+        press(page, "Vectors, axes")
         time.sleep(2)
         until_drawn("PCA of 8,000", "map", lambda: box(page, "map-count").fill("8000"))
-        until_drawn("search in 8,000", "map", lambda: enter("search", "酒"))
+        until_drawn("search in 8,000", "map", lambda: box(page, "search").fill("酒"))
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ class Visitor:
             "fn_index": handler["id"],
             "data": data,
             "session_hash": self.session,
-            "event_data": click and {"act": click[0], "value": click[1]},
+            "event_data": click and {"act": click[0], "value": click[1], "subject": ""},
         }
         self.http.post("/gradio_api/queue/join", json=message).raise_for_status()
         with self.http.stream(
@@ -64,25 +64,23 @@ class Visitor:
         ) as stream:
             for row in stream.iter_lines():
                 reply = json.loads(row[5:]) if row.startswith("data:") else {"msg": ""}
-                assert reply["msg"] != "log", reply  # a refusal
                 if reply["msg"] == "process_completed":
                     assert reply["success"], reply
                     result = json.dumps(reply["output"]["data"], ensure_ascii=False)
+        assert '"notice": "<' not in result, result  # a refusal
         return result
 
     def write(self) -> float:
         began = time.perf_counter()
         page = self.fire("write", "click", start=self.start)
-        assert page.partition("<b>")[2].partition("<b>")[2][0] == self.start, (
-            "another visitor's poem"
-        )
+        assert f'data-subject=\\"{self.start}' in page, "another visitor's poem"
         return time.perf_counter() - began
 
     def explore(self, turn: int) -> None:
         if turn % 4 == 0:
             assert "choice" in self.fire("desk", "select", ("select", 1 + turn % 27))
         elif turn % 4 == 1:
-            assert f">{self.start}<" in self.fire("search", "submit", search=self.start)
+            assert f">{self.start}<" in self.fire("map", "expand", search=self.start)
         elif turn % 4 == 2:
             assert "secret" not in self.fire("models", "expand"), "another visitor's model"
         else:
@@ -98,7 +96,8 @@ class Visitor:
         return times
 
     def train(self, corpus: str, seconds: int) -> None:
-        self.fire("train", "click", corpus=corpus, seconds=seconds, **{"model-name": "secret"})
+        settings = {"corpus": corpus, "way": "scratch", "seconds": seconds, "model-name": "secret"}
+        self.fire("train", "click", **settings)
 
     def is_training(self) -> bool:
         return 'data-state=\\"ended' not in self.fire("run", "expand")

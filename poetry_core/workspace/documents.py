@@ -5,7 +5,8 @@ import json
 import shutil
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,9 +36,16 @@ def encode(value: object) -> str:
     return json.dumps(_plain(value), ensure_ascii=False).encode(errors="replace").decode()
 
 
-def decode(kind: type[T], stored: object) -> T:
-    value: T = _adapter(kind).validate_python(stored, extra="ignore")
-    return value
+def decode(kind: type[T], stored: Any) -> T:
+    validate: Callable[[Any], T] = _adapter(kind).validate_python
+    try:
+        return validate(stored)
+    except ValidationError as error:  # pydantic passes over unknown fields, but not a named tuple's
+        for problem in error.errors():
+            if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+                *path, unknown = problem["loc"]
+                del reduce(getitem, path, stored)[unknown]
+    return validate(stored)
 
 
 def save(path: Path, value: object) -> None:

@@ -1,6 +1,7 @@
 """Bringing poems in. Each upload or paste is a corpus of its own, and the last one's report is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from poetry_core.corpus import report
 from poetry_core.corpus.download import Progress
-from poetry_core.corpus.reader import read
+from poetry_core.corpus.reader import PASTED, Corpus, read
 from poetry_core.text import InputError, Text
 from poetry_core.workspace import documents
 from poetry_core.workspace.refs import Ref
@@ -35,8 +36,39 @@ class Import:
     advice: tuple[Text, ...] = ()
 
 
+@contextmanager
+def naming_the_paste() -> Iterator[None]:
+    """The reader treats a paste as a file with an English name."""
+    try:
+        yield
+    except InputError as error:
+        en, zh = error.text
+        raise InputError(en, zh.replace(f"。{PASTED}", "。所输入的文字", 1)) from None
+
+
 def last(workspace: Workspace) -> Import:
     return documents.load(workspace.file(_FILE), Import)
+
+
+def _read(
+    workspace: Workspace,
+    files: Sequence[str],
+    text: str,
+    layout: str,
+    field: str,
+    progress: Progress,
+) -> Corpus:
+    done = count()
+
+    def next_file(_: str) -> None:
+        """An archive does not say how many files are to come, so the share only nears 1."""
+        progress(1 - 100 / (100 + next(done)), Text("Reading", "正在读取"))
+
+    limits = workspace.quota.reading
+    with naming_the_paste():
+        return read(
+            *files, text=text, layout=layout, field=field, limits=limits, progress=next_file
+        )
 
 
 def bring(
@@ -56,16 +88,7 @@ def bring(
             "上传的文件只保留一小时，请重新上传。",
         )
     documents.save(workspace.file(_FILE), Import(files=files))  # so that it can be tried again
-    done = count()
-    corpus = read(
-        *files,
-        text=text,
-        layout=layout,
-        field=field.strip(),
-        limits=workspace.quota.reading,
-        # An archive does not say how many files are to come, so the share only nears 1.
-        progress=lambda _: progress(1 - 100 / (100 + next(done)), Text("Reading", "正在读取")),
-    )
+    corpus = _read(workspace, files, text, layout, field.strip(), progress)
     name = Path(files[0]).stem if files else corpus.poems[0].shown[0]
     stored = workspace.add_corpus(name, corpus.poems)
     record = Import(

@@ -23,7 +23,6 @@ class Option(NamedTuple):
 
 class Outlook(NamedTuple):
     form: Form
-    text: str
     options: list[Option]  # empty once the poem is whole
     conflict: Text | None  # why the rules had to be set aside
 
@@ -40,11 +39,8 @@ def next_characters(model: Model, request: Request, count: int = 16) -> Outlook:
             compile_request(Request(request.form, request.start, rules="off")),
         )
     position = next((at for at in range(sum(rules.form.shape)) if at not in rules.fixed), None)
-    text = "".join(
-        rules.fixed[at] for at in range(len(rules.fixed) if position is None else position)
-    )
     if position is None:
-        return Outlook(rules.form, text, [], conflict)
+        return Outlook(rules.form, [], conflict)
     poem = Hypotheses(model, rules.form.shape, rules.fixed)
     poem.read_to(position)
     logits, allowed = poem.outlook(), Mask(rules, model.vocabulary).allowed(poem.tokens, position)
@@ -68,4 +64,4 @@ def next_characters(model: Model, request: Request, count: int = 16) -> Outlook:
         )
         for token in shown
     ]
-    return Outlook(rules.form, text, sorted(options, key=lambda option: -option.believed), conflict)
+    return Outlook(rules.form, sorted(options, key=lambda option: -option.believed), conflict)

@@ -218,3 +218,9 @@ def test_the_documented_api_example(space, capsys):
         "/check",
         "/similar",
     }
+
+
+def test_our_scripts_come_before_gradios(space):
+    """If Gradio's page changes so that this fails, mend ui/head.py."""
+    page = httpx.get(space.url, trust_env=False).text
+    assert page.index("window.tuiqiao = {}") < page.index("window.gradio_config = ")

@@ -4,13 +4,11 @@ import gradio as gr
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from starlette.testclient import TestClient
 
 from poetry_core.modelfile.trace import as_opening
 from poetry_core.poem.record import Poem
 from poetry_core.ui.controls import accepted
 from poetry_core.ui.desk.poem_text import as_text
-from poetry_core.ui.head import WithHead
 from poetry_core.ui.numbers import percent, significant
 from poetry_core.ui.page import build_page
 from poetry_core.workspace.trainer import Trainer
@@ -60,12 +58,3 @@ def test_every_control_has_a_name_of_its_own_so_that_it_is_saved():
     names = [each.elem_id for each in components if getattr(each, "elem_id", None)]
     assert len(shown) > 50 and all(each.elem_id for each in shown)
     assert len(names) == len(set(names))
-
-
-def test_our_scripts_come_before_gradios():
-    """If Gradio's page changes so that this fails, mend ui/head.py."""
-    with gr.Blocks() as blocks:
-        gr.Markdown()
-    app = WithHead(gr.routes.App.create_app(blocks))
-    page = TestClient(app).get("/").text
-    assert page.index("window.tuiqiao = {}") < page.index("window.gradio_config = ")

@@ -20,6 +20,7 @@ from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace.benches import Bench, opened
+from poetry_core.workspace.imports import naming_the_paste
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft
@@ -40,7 +41,8 @@ def _poem_in(text: str, form: str, book: str) -> Poem:
     if not text.strip():
         raise InputError("Type or paste a poem.", "请输入或贴上一首诗。")
     require_range(Text("The length of the text", "文字长度"), len(text), 1, LONGEST_PASTE)
-    poem = read(text=text, layout="one", keep_all=True).poems[0]
+    with naming_the_paste():
+        poem = read(text=text, layout="one", keep_all=True).poems[0]
     found = check_poem(poem, form, book).form
     if form and found.shape != poem.shape:
         shown = split_like("".join(poem.shown), found.shape)

@@ -7,12 +7,12 @@ from markupsafe import Markup
 
 from poetry_core.poem.record import Poem, split_like
 from poetry_core.poem.script import traditional
+from poetry_core.printing.pieces import Piece
 from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.checker import UNKNOWN, Verdict
 from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE
 from poetry_core.prosody.pinyin import readings
 from poetry_core.text import Text
-from poetry_core.ui.desk.poem_text import full_title
 from poetry_core.ui.markup import button, flag, html, joined, pressed, source_line, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.workspace.refs import Ref
@@ -133,7 +133,7 @@ class Sheet:
 
     def paper(self, reveal: bool) -> Markup:
         poem, count = self.poem, len(self.poem.lines)
-        byline = tag("p.byline", tag("b", full_title(poem)), " ", poem.author)
+        byline = tag("p.byline", tag("b", Piece(poem).heading), " ", poem.author)
         size = "long" if count > 8 else "middle" if count > 4 else "short"
         lines = tag(
             f"div.poem.{size}",

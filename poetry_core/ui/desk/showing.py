@@ -5,11 +5,12 @@ import json
 from markupsafe import Markup
 
 from poetry_core.poem.script import traditional
+from poetry_core.printing.pieces import Piece
 from poetry_core.prosody.checker import Finding
 from poetry_core.prosody.forms import LEVEL, OBLIQUE
 from poetry_core.text import Text
 from poetry_core.ui.desk.actions import to_keep, weigh_again
-from poetry_core.ui.desk.poem_text import as_text, full_title
+from poetry_core.ui.desk.poem_text import as_text
 from poetry_core.ui.desk.sheet import MARKS, WRONG, Sheet
 from poetry_core.ui.markup import button, flag, hint, html, meter, notice, pressed, tag
 from poetry_core.ui.menus import label_of
@@ -103,7 +104,7 @@ def _tools(sheet: Sheet, visit: Visit) -> Markup:
         "lines": poem.shown,
         "breaks": poem.breaks,
         "sounds": sheet.sounds,
-        "title": full_title(poem) or sheet.verdict.form.name,
+        "title": Piece(poem).heading or sheet.verdict.form.name,
         "author": poem.author,
     }
     if entry := Anthology(visit.workspace).find(to_keep(desk)):

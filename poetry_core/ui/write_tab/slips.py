@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from poetry_core.poem.record import Poem
+from poetry_core.printing.pieces import Piece
 from poetry_core.text import Text
-from poetry_core.ui.desk.poem_text import full_title
 from poetry_core.ui.desk.sheet import in_script
 from poetry_core.ui.markup import button, html, notice, source_line, tag
 from poetry_core.ui.menus import label_of
@@ -19,7 +19,7 @@ def _slip(poem: Poem, act: str, value: str | int) -> Markup:
         if mark not in "，、" or number == len(poem.lines):
             rows.append(tag("span.stanza" if number in poem.breaks else "span", row))
             row = ""
-    title = " ".join(filter(None, (full_title(poem), poem.author)))
+    title = " ".join(filter(None, (Piece(poem).heading, poem.author)))
     return button([tag("b", title) if title else None, *rows], act, value, "slip", lang="zh")
 
 
