@@ -149,6 +149,18 @@ def _lists_poems(items: list[Any]) -> bool:
     return bool(items) and all(is_whole_poem(_as_text(item) or "") for item in items[:5])
 
 
+def _parts_of_one(value: Any) -> str:
+    """The Chinese of a field that is given in parts, such as a line and its pinyin at a time."""
+    if isinstance(value, dict) and len(value) == 1:
+        value = next(iter(value.values()))
+    parts = value if isinstance(value, list) else [value]
+    if not all(isinstance(one, dict) and {*map(role_of, one)}.isdisjoint(_LABELS) for one in parts):
+        return ""
+    texts = [next(filter(HAS_HAN.search, map(str, part.values())), "") for part in parts]
+    nested = any(isinstance(item, dict | list) for part in parts for item in part.values())
+    return "" if nested or (len(texts) > 1 and _lists_poems(texts)) else "\n".join(texts)
+
+
 def _walk(node: Any, inherited: Record) -> Iterator[Record]:
     """Every record in a tree. Each inherits the title and author of those around it."""
     if isinstance(node, list) and not (_as_text(node) and isinstance(node[0], str)):
@@ -170,6 +182,8 @@ def _walk(node: Any, inherited: Record) -> Iterator[Record]:
             may_list = text is not value and (key == "poems" or roles.isdisjoint(_LABELS))
             if text is not None and not (may_list and _lists_poems(value)):
                 record[key] = text
+            elif role_of(key) in ("verse", *_LABELS) and (parts := _parts_of_one(value)):
+                record[key] = parts
             elif role_of(key) != "note":
                 children.append((key, value))
         yield record

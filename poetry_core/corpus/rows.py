@@ -75,10 +75,11 @@ _EMPHASIS = re.compile(r"\*\*[^，。]+\*\*|#.*|<h\d.*")
 _LABEL = re.compile(
     r"[【\[〔]\s*(\w{1,10})\s*[】\]〕]\s*[:：]?\s*(.*)|(\w{1,12})\s*(?:[:：=]\s*(.*))?"
 )
-_GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,12}[:：].*")
+_GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,60}[:：].*")
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
 _DATE = r"[（(]?\d{4}[-./年]\d\d?(?:[-./月]\d{0,2}日?)?[）)]?"
 _DATED_TITLE = re.compile(rf"{_DATE}\s+([^\W\d于於作写寫]\w*)|([^\W\d]+)(?=[（(]){_DATE}")
+_BY_PARTS = re.compile(rf"\[(?![一二三四五六七八九十注])[{HAN}]{{2}}\](?=.*[，。])")  # 欹 as [奇支]
 _CREDIT = re.compile(rf"(.*?[{STOPS}”」])?\s*(?:[—―]+|--+)\s*([^，。！？]{{2,30}})")
 _WORDS = re.compile(r"[^\W\d]+\W+[^\W\d]")
 _FOREIGN = re.compile("[0-9A-Za-zÀ-ỹ]")
@@ -141,7 +142,7 @@ def _is_prose(text: str, verse: Verse) -> bool:
     modern = len(MODERN.findall(body)) > (len(body) < 24)  # a line of ci may have one such word
     if verse.flaw is Flaw.PROSE and (modern or len(body) > 60 or "平仄" in body):
         return True
-    cites = "《" in text and len(body) > 12 and not has_a_form(verse.lines)
+    cites = "《" in text and len(body) > 16 and not has_a_form(verse.lines)
     dated = len(verse.lines) < 4 and headings.DATED.search(text)
     return bool(cites or dated) or is_spoken(verse.lines) or max(map(len, verse.lines)) > 20
 
@@ -178,7 +179,9 @@ def classify(text: str) -> Row:
     role = headings.role_of(label)
     if role:
         return _labelled(role, label, value)
-    if not text or _GLOSS.fullmatch(text) or _PAGE.fullmatch(text):
+    if _GLOSS.fullmatch(text):
+        return Row(Kind.PROSE, text)
+    if not text or _PAGE.fullmatch(text):
         return Row(Kind.ASIDE, text)
     if text.isdecimal():
         return Row(Kind.HEADING, text)
@@ -205,6 +208,9 @@ def _unlabelled(text: str, marked: bool, numbered: bool) -> Row:
             return Row(Kind.HEADING, text, title=title if author else "", author=author)
         text = credit[1]
     verse = read_verse(text)
+    if not metre(verse.lines) and _BY_PARTS.search(text):
+        text = _BY_PARTS.sub(LOST, text)
+        verse = read_verse(text)
     lead, rest = ("", text) if marked or not 8 < len(text) < 5000 else _split_lead(text, verse)
     if lead:
         title, author = headings.split_heading(lead)

@@ -197,16 +197,8 @@ def settle(rows: list[Row], one_poem: bool) -> None:
     """Decide of each unsure row whether it is a heading or verse."""
     if one_poem:
         _find_couplet(rows)
-    marks = [bool(row.last_mark) for row in rows if row.kind is Kind.VERSE]
-    if sum(marks) > 0.9 * len(marks) > 9:  # verse ends in a stop here, so a title may have commas
-        for above, row in pairwise(rows):
-            starts = row.gap or row.opens or above.kind is not Kind.VERSE
-            if (
-                starts
-                and row.kind is Kind.VERSE
-                and not (row.last_mark or row.label or row.lines[3:])
-            ):
-                row.make_heading()
+    _find_titles_with_commas(rows)
+    _keep_plain_spoken_rows(rows)
     size: Counter[Kind] = Counter()
     blocks: list[list[Row]] = [[]]
     for row in rows:
@@ -234,6 +226,29 @@ def settle(rows: list[Row], one_poem: bool) -> None:
         for row in candidates:
             if len(row.text) > 0.6 * longest:
                 row.kind = Kind.VERSE
+
+
+def _find_titles_with_commas(rows: Sequence[Row]) -> None:
+    """Where nearly all verse ends in a stop, an opening row that ends in none is a title."""
+    marks = [bool(row.last_mark) for row in rows if row.kind is Kind.VERSE]
+    if len(marks) <= 10 or sum(marks) <= 0.9 * len(marks):
+        return
+    for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
+        starts = row.gap or row.opens or above.kind is not Kind.VERSE
+        unstopped = row.kind is Kind.VERSE and len(row.lines) < 4 and not row.last_mark
+        like_the_next = not below.gap and shape_of(row.lines) == shape_of(below.lines)
+        if starts and unstopped and not (row.label or like_the_next):
+            row.make_heading()
+
+
+def _keep_plain_spoken_rows(rows: Sequence[Row]) -> None:
+    """Where prose is rare, a short row of it in the middle of a poem is part of the poem."""
+    if sum(row.kind is Kind.PROSE for row in rows) > max(1, len(rows) / 20):
+        return
+    for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
+        inside = above.kind is below.kind is Kind.VERSE and not (row.gap or below.gap)
+        if inside and row.kind is Kind.PROSE and row.lines and len(row.text) < 40:
+            row.kind = Kind.PROSE if DATED.search(row.text) else Kind.VERSE
 
 
 def _find_couplet(rows: Sequence[Row]) -> None:

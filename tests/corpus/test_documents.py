@@ -48,6 +48,12 @@ def each(template):
         "<all>"
         + each("<i><bt>{title}</bt><content><p>{halves[0]}</p><p>{halves[1]}</p></content></i>")
         + "</all>",
+        "<all>"
+        + each(
+            "<i><title><py>x</py><zh>{title}</zh></title><content><c><py>x</py><zh>{halves[0]}</zh></c>"
+            "<c><py>x</py><zh>{halves[1]}</zh></c></content></i>"
+        )
+        + "</all>",
         "<html><script>var a='白日依山尽，黄河入海流。'</script><nav>首页</nav>"
         + each("<h2>{title}</h2><p>{halves[0]}<br>\n{halves[1]}<sup>1</sup></p><p>" + RETOLD),
         "<table><tr><th>题目<th>内容" + each("<tr><td>{title}<td>{poem}") + "</table>",

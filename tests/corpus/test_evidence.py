@@ -47,6 +47,7 @@ BELOW = [
     "\n张三",
     "\n（第 12 页）",
     f"\n{GLOSS}",
+    "\n①柳宗元（773—819）：字子厚，河东人。",
 ]
 BODIES = [couplets, punctuate, "\n".join, lambda lines: couplets(lines).replace("，", "\n")]
 TITLES = ["春晓", "早发白帝城", "九月九日忆山东兄弟", "登鹳雀楼", "夜宿山寺有所怀"]
@@ -172,6 +173,21 @@ def test_one_modern_word_does_not_cost_a_poem_its_row():
         "的是诗中陆地仙，左挹浮丘袖。",
     ]
     assert [str(poem) for poem in read(text="寿词\n" + "\n".join(rows)).poems] == ["".join(rows)]
+
+
+def test_a_plain_spoken_row_stays_in_its_poem():
+    rows = [
+        "别馆寒砧，孤城画角。",
+        "无奈被些名利缚，无奈被他情担阁，可惜风流都在这个地方闲却。",
+        "梦阑时，酒醒后，思量着。",
+    ]
+    assert [str(poem) for poem in read(text="秋景\n" + "\n".join(rows)).poems] == ["".join(rows)]
+
+
+def test_a_forgotten_stop_does_not_make_a_title():
+    bodies = [couplets(lines) for lines in POEMS[:8]]
+    bodies[3] = bodies[3].replace("。", "", 1)
+    assert lines_of("\n".join(f"春日，有所思\n{body}" for body in bodies)) == POEMS[:8]
 
 
 def test_drafts_of_one_poem_stay_apart():
