@@ -188,4 +188,4 @@ def rhyme_words(
     """Words on which real poets ended a line, for the last two places of `line` (from 0). `uses`
     counts the lines that end so."""
     opening = Opening(draft, line_span(draft, line)[-2:], locked)
-    return _Rewording(model, opening, usual_endings_only=True).run(count)
+    return _Rewording(model, opening, usual_endings_only=len(opening.span) == 2).run(count)

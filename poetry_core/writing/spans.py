@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from poetry_core.models.config import LONGEST
-from poetry_core.poem.record import split_like
-from poetry_core.poem.script import han_only, simplified, tidy
+from poetry_core.poem.record import LOST, split_like
+from poetry_core.poem.script import is_han, simplified, tidy
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.frame import template_of
 from poetry_core.writing.request import Request
@@ -34,10 +34,10 @@ def _faults(draft: Draft) -> list[int | None]:
     if draft.rules == "off":
         return []
     verdict = draft.verdict()
-    positions = [fault.position for fault in verdict.faults]
+    faults = verdict.faults
     if draft.rules == "rhyme":
-        return [position for position in positions if position in verdict.rhyme_positions]
-    return positions
+        faults = [f for f in faults if f.position in verdict.rhyme_positions and f.rule != "平仄"]
+    return [fault.position for fault in faults]
 
 
 class Opening:
@@ -45,6 +45,8 @@ class Opening:
 
     def __init__(self, draft: Draft, span: range, locked: Collection[int] = ()) -> None:
         require_range(Text("A poem's length", "全诗字数"), len(draft.text), 2, LONGEST)
+        if len(draft.lines) < 2:
+            raise InputError("Give a poem of at least two lines.", "请给出至少两句诗。")
         self.draft, self.span, self.line = draft, span, line_around(draft, span)
         twins = {position: draft.twins(position) for position in span}
         self.twins = {at: places for at, places in twins.items() if set(places).isdisjoint(locked)}
@@ -58,7 +60,7 @@ class Opening:
 
     def filled(self, word: str) -> Draft:
         """The draft with a word, offered or the person's own, in the span."""
-        word = han_only(tidy(word))
+        word = "".join(c for c in tidy(word) if is_han(c) or c == LOST)
         if len(word) != len(self.span):
             raise InputError(
                 f"This place takes {len(self.span)} Chinese characters.",

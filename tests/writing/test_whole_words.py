@@ -85,6 +85,24 @@ def test_a_span_must_lie_in_one_line(shipped, span):
         replacements(shipped, TOWER, span)
 
 
+def test_a_lost_character_and_a_line_of_one_character_get_offers(shipped):
+    lost = Draft(Poem(("白日依□尽", *TOWER.lines[1:])))
+    for draft in offered(lost, range(2, 4), replacements(shipped, lost, range(2, 4))):
+        assert draft.verdict().regulated
+    song = Draft(Poem(("天", "休使圆蟾照客眠", "人何在", "桂影自婵娟")), "off")
+    assert {len(other.word) for other in rhyme_words(shipped, song, 0).others} == {1}
+
+
+def test_with_rhyme_only_an_oblique_rhyme_is_no_fault(shipped):
+    draft = Draft(Poem(("春眠不觉晓", "处处闻啼鸟", "夜来风雨声", "花落知多少")), "rhyme")
+    assert rhyme_words(shipped, draft, 1).mends
+
+
+def test_a_lone_line_is_refused(shipped):
+    with pytest.raises(InputError, match="two lines"):
+        replacements(shipped, Draft(Poem(("明月松间照",))), range(2))
+
+
 def test_a_rhymes_endings_are_listed_commonest_first():
     found = endings("樓", count=30)
     assert found == endings("十一尤", count=30) and "扁舟" in dict(found)
