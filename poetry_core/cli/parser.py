@@ -2,7 +2,7 @@
 `check` start at once."""
 
 from poetry_core import __version__
-from poetry_core.cli import check, corpus, desk, train, vectors, workspace, write
+from poetry_core.cli import anthology, check, corpus, desk, train, vectors, workspace, write
 from poetry_core.cli.arguments import Parser
 
 
@@ -13,6 +13,6 @@ def build_parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     top = parser.add_subparsers(required=True, metavar="COMMAND")
-    for family in (workspace, write, check, desk, train, corpus, vectors):
+    for family in (workspace, write, check, desk, anthology, train, corpus, vectors):
         family.add_commands(top)
     return parser
