@@ -1,101 +1,204 @@
-"""Learn data/tunes.json from the Song ci, leaving out one in five to check the patterns on."""
+"""Build data/tunes.tsv: the patterns of the 钦定词谱, marked with what Song poets really did.
 
-import json
+    git clone https://github.com/hulbji/couyun && git -C couyun checkout 1744e87
+    python scripts/build_tunes.py couyun/couyun/ci_pu
+
+One Song ci in five is left out, to check the table on.
+"""
+
+import argparse
 from collections import Counter, defaultdict
-from itertools import accumulate, combinations
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from poetry_core.corpus.download import get
-from poetry_core.models.config import LONGEST
 from poetry_core.paths import DATA, write_text
-from poetry_core.poem.record import FORM_OF_SHAPE, Poem, couplet_stops
-from poetry_core.prosody.books import book
+from poetry_core.poem.record import Poem
+from poetry_core.prosody.checker import best_pattern, verse_of
+from poetry_core.prosody.forms import OPPOSITE
+from poetry_core.prosody.matching import break_cost
+from poetry_core.prosody.tunes import Tune
+from poetry_core.prosody.verdict import Verdict
+from scripts.cipu import Pattern, read_cipu
 from scripts.splits import is_held_out
 
-FEWEST = 14  # poems of one shape, for a tune to be learned
-FIXED_TONE = 0.92  # of poems agree, for a tone to be fixed
-RHYMED = 0.6  # of poems rhyme two lines, for the tune to rhyme them
-REPEATED = 0.7
-# Other names for the same tune. The corpus files poems under both.
+OFTEN = 0.025  # of Song poems take the other tone, for that to be a remark and not a fault
+OFTEN_UNRHYMED = 0.25
+LEANING = 0.85  # take one tone where the book allows both, for the writer to take it too
+USUALLY, ALWAYS = 0.5, 0.85  # keep a repeat, for it to be written, and for it to be required
+TRUST = 10  # poems' worth of weight, given to what all tunes do in a line with the same tones
+FEWEST = 5  # poems, for a share to mean anything
+WORST_FIT = 0.15  # faults for each character; beyond it a poem is not following the pattern
+
+# Other names, beside those that the source and the Song corpus give (model-labelled).
 ALIASES = {
-    "念奴娇": "酹江月 百字令 壶中天 大江东去", "蝶恋花": "凤栖梧 鹊踏枝", "浣溪沙": "浣溪纱 减字浣溪沙",
-    "忆秦娥": "秦楼月", "采桑子": "丑奴儿", "贺新郎": "贺新凉 金缕曲 乳燕飞", "望江南": "忆江南 梦江南 江南好",
-    "江城子": "江神子", "浪淘沙": "浪淘沙令", "南歌子": "南柯子", "玉楼春": "木兰花 木兰花令", "相见欢": "乌夜啼",
-    "鹧鸪天": "思佳客", "祝英台近": "祝英台", "唐多令": "糖多令", "阮郎归": "醉桃源", "菩萨蛮": "重叠金",
-    "诉衷情": "诉衷情令", "一剪梅": "一翦梅", "八声甘州": "甘州", "齐天乐": "台城路", "长相思": "长相思令", "如梦令": "忆仙姿",
+    "念奴娇": "百字令 壶中天 湘月", "蝶恋花": "凤栖梧 鹊踏枝 一箩金", "浣溪沙": "浣溪纱", "采桑子": "丑奴儿 罗敷媚",
+    "贺新郎": "贺新凉", "调笑令": "调笑",
+    "忆江南": "梦江南 望江梅 双调望江南", "江城子": "江神子", "南歌子": "南柯子",
+    "鹧鸪天": "思佳客 半死桐", "祝英台近": "祝英台", "阮郎归": "醉桃源", "一剪梅": "一翦梅", "八声甘州": "甘州",
+    "齐天乐": "台城路", "长相思": "长相思令", "如梦令": "忆仙姿", "摸鱼儿": "摸鱼子 迈陂塘 买陂塘",
+    "浪淘沙": "卖花声", "雨霖铃": "雨淋铃", "破阵子": "十拍子", "相见欢": "秋夜月 上西楼",
+    "六幺令": "六么令", "眼儿媚": "秋波媚", "一斛珠": "醉落魄", "高阳台": "庆春泽", "水龙吟": "小楼连苑",
+    "选冠子": "苏武慢 过秦楼", "点绛唇": "点樱桃", "清平乐": "清平乐令", "采桑子慢": "丑奴儿慢", "唐多令": "南楼令",
+    "虞美人": "一江春水", "苏幕遮": "鬓云松令", "青玉案": "横塘路", "桂枝香": "疏帘淡月",
 }  # fmt: skip
+NOT_NAMES = ("凤凰", "凤凰台上", "男同久", "减兰")  # the source's search keys
+# Names that today mean a pattern other than the Song poets' favourite, with that pattern's length.
+USUAL_LENGTH = {"忆江南": 27, "渔歌子": 27, "钗头凤": 60, "调笑令": 32, "十六字令": 16}
 
 
-def learn(name: str, poems: list[Poem]) -> dict[str, Any]:
-    cilin, shape = book("cilin"), poems[0].shape
-    ends = [end - 1 for end in accumulate(shape)]
-    texts = [poem.text for poem in poems]
+@dataclass
+class Practice:
+    """What the Song poems did."""
 
-    def tone_at(position: int, share: float) -> str:
-        heard = (cilin.tones(text[position], usual_only=True) for text in texts)
-        sure = Counter(tones.pop() for tones in heard if len(tones) == 1)
-        level, count = sure.most_common(1)[0] if sure else (True, 0)
-        return "中" if count < share * (sure.total() + 0.5) else "平" if level else "仄"
+    verdicts: dict[str, list[Verdict]] = field(default_factory=lambda: defaultdict(list))
+    titled: Counter[tuple[str, str]] = field(default_factory=Counter)  # by title and label
+    tones: Counter[tuple[object, int, str]] = field(default_factory=Counter)  # line, column, tone
 
-    def rhyme_rate(a: int, b: int) -> float:
-        def sounds(character: str) -> set[str]:
-            return {reading.group for reading in cilin.readings(character)}
 
-        return sum(bool(sounds(text[ends[a]]) & sounds(text[ends[b]])) for text in texts) / len(
-            texts
-        )
+def notation(pattern: Pattern, signs: list[str], optional: set[int]) -> str:
+    clauses = []
+    for line, end in enumerate(pattern.ends):
+        stanza = "/ " if line in pattern.breaks else ""
+        clauses.append(stanza + signs[line] + pattern.marks[line] + "?" * (end in optional))
+    return " ".join(clauses)
 
-    sets = [{line} for line in range(len(shape))]
-    for a, b in combinations(range(len(shape)), 2):
-        if rhyme_rate(a, b) >= RHYMED:
-            merged = sets[a] | sets[b]
-            sets = [merged if line in merged else old for line, old in enumerate(sets)]
-    rhymes = sorted({tuple(sorted(lines)) for lines in sets if len(lines) > 1})
-    tones = [tone_at(position, FIXED_TONE) for position in range(sum(shape))]
-    for line in (line for lines in rhymes for line in lines):
-        tones[ends[line]] = tone_at(ends[line], 0)
-    repeats = {}
-    for later in range(sum(shape)):
-        for earlier in range(later):
-            if sum(text[later] == text[earlier] for text in texts) >= REPEATED * len(texts):
-                repeats.setdefault(later, earlier)
-    for later, earlier in repeats.items():
-        tones[later] = tones[earlier] = tones[later] if tones[later] != "中" else tones[earlier]
-    stops = (poem.stops or couplet_stops(len(shape)) for poem in poems)
-    return {
-        "name": name,
-        "aliases": ALIASES.get(name, "").split(),
-        "tones": " ".join(
-            "".join(tones[end + 1 - size : end + 1]) for end, size in zip(ends, shape, strict=True)
-        ),
-        "stops": "".join(Counter(marks).most_common(1)[0][0] for marks in zip(*stops, strict=True)),
-        "rhymes": rhymes,
-        "repeats": list(repeats.items()),
-        "poems": len(poems),
-    }
+
+def as_printed(pattern: Pattern, number: int) -> Tune:
+    signs = [line.translate(str.maketrans("平仄中", "PZ.")) for line in pattern.tones]
+    repeats = " ".join(f"{later}={earlier}?" for later, earlier in pattern.repeats.items())
+    length = pattern.ends[-1] + 1
+    return Tune(pattern.name, number, 0, length, notation(pattern, signs, set()), repeats)
+
+
+def line_keys(tune: Tune, line: int) -> tuple[object, object]:
+    """What a line is counted under: its tones in any tune, and its tones and place in this one."""
+    tones = tune.clauses[line].signs
+    return tones, (tune.name, tune.ends[line], tones)
+
+
+def observe(poems: list[Poem], printed: dict[str, list[Tune]], names: dict[str, str]) -> Practice:
+    practice = Practice()
+    for poem in poems:
+        titles = poem.tune.split("・")
+        candidates = [
+            tune
+            for name in dict.fromkeys(names[title] for title in titles if title in names)
+            for tune in printed[name]
+            if tune.length == len(poem.text) and break_cost(poem.shape, tune) <= len(poem.lines) / 6
+        ]
+        if not candidates:
+            continue
+        verdict = best_pattern(verse_of(poem), "cilin", candidates)
+        if len(verdict.faults) > WORST_FIT * len(poem.text):
+            continue
+        tune = verdict.form.tune
+        practice.verdicts[tune.label].append(verdict)
+        practice.titled[titles[0], tune.label] += 1
+        for line, tones in enumerate(verdict.form.split(verdict.usual_tones)):
+            for key in line_keys(tune, line):
+                practice.tones.update((key, column, tone) for column, tone in enumerate(tones))
+    return practice
+
+
+def level_share(practice: Practice, tune: Tune, line: int, column: int, printed: str) -> float:
+    """Where few poems followed this tune, other tunes' like lines speak, and then the book."""
+    share = {"平": 1.0, "仄": 0.0, "中": 0.5}[printed]
+    if printed != "中" and column % 2 == 0 and column < tune.shape[line] - 2:
+        share = abs(share - 3 * OFTEN)  # 一三五不论
+    for key in line_keys(tune, line):
+        level, oblique = (practice.tones[key, column, tone] for tone in OPPOSITE)
+        share = (level + TRUST * share) / (level + oblique + TRUST)
+    return share
+
+
+def sign_for(printed: str, level: float, rhymes: bool) -> str:
+    if printed == "中":
+        return "-" if level >= LEANING else "|" if level <= 1 - LEANING else "."
+    sign, departures = ("P", 1 - level) if printed == "平" else ("Z", level)
+    return sign.lower() if departures >= OFTEN and not rhymes else sign
+
+
+def marked_notation(pattern: Pattern, tune: Tune, practice: Practice) -> str:
+    signs = []
+    for line, tones in enumerate(pattern.tones):
+        signs.append("")
+        for column, printed in enumerate(tones):
+            rhymes = column == len(tones) - 1 and pattern.marks[line].isdigit()
+            share = level_share(practice, tune, line, column, printed)
+            signs[line] += sign_for(printed, share, rhymes)
+    verdicts = practice.verdicts[tune.label]
+    unrhymed = Counter(
+        fault.position for verdict in verdicts for fault in verdict.faults if fault.rule == "出韵"
+    )
+    enough = max(FEWEST, OFTEN_UNRHYMED * len(verdicts))
+    return notation(pattern, signs, {end for end in unrhymed if unrhymed[end] >= enough})
+
+
+def marked_repeats(pattern: Pattern, verdicts: list[Verdict]) -> str:
+    entries = []
+    for later, earlier in pattern.repeats.items():
+        kept = sum(verdict.text[later] == verdict.text[earlier] for verdict in verdicts)
+        share = (kept + 1) / (len(verdicts) + 1)  # the example counts as one
+        if share >= USUALLY:
+            is_required = share >= ALWAYS and len(verdicts) >= FEWEST
+            entries.append(f"{later}={earlier}" + "?" * (not is_required))
+    return " ".join(entries)
+
+
+def usual_pattern(name: str, patterns: list[Tune], practice: Practice) -> Tune:
+    """The pattern that Song poets most often meant by this name."""
+    if name in USUAL_LENGTH:
+        return next(tune for tune in patterns if tune.length == USUAL_LENGTH[name])
+
+    def uses(tune: Tune) -> tuple[int, int]:
+        titled = practice.titled[name, tune.label]
+        return titled if titled >= FEWEST else 0, len(practice.verdicts[tune.label])
+
+    return max(patterns, key=uses)
+
+
+def all_names(names: dict[str, str], poems: list[Poem]) -> dict[str, str]:
+    """The Song corpus files a poem under "its title・the tune's usual name"."""
+    others = {alias: name for name, aliases in ALIASES.items() for alias in aliases.split()}
+    for title, count in Counter(poem.tune for poem in poems).most_common():
+        alias, _, name = title.partition("・")
+        if name and count >= 2 and len(alias) > 2:
+            others.setdefault(alias, name)
+    known = {alias: names[name] for alias, name in others.items() if name in names} | names
+    return {alias: name for alias, name in known.items() if alias not in NOT_NAMES}
 
 
 def main() -> None:
-    main_name = {alias: name for name, aliases in ALIASES.items() for alias in aliases.split()}
-    by_tune: dict[str, list[Poem]] = defaultdict(list)
-    for poem in get("ci"):
-        if not is_held_out(poem):
-            name = poem.tune.partition("・")[0]
-            by_tune[main_name.get(name, name)].append(poem)
-    learned = []
-    for name, poems in by_tune.items():
-        shape, count = Counter(poem.shape for poem in poems).most_common(1)[0]
-        usable = name.isalpha() and name != "失调名" and sum(shape) <= LONGEST
-        if (
-            usable
-            and count >= FEWEST
-            and (shape not in FORM_OF_SHAPE or name in ("玉楼春", "生查子"))
-        ):
-            learned.append(learn(name, [poem for poem in poems if poem.shape == shape]))
-    learned = sorted((tune for tune in learned if tune["rhymes"]), key=lambda tune: -tune["poems"])
-    rows = ",\n".join(json.dumps(tune, ensure_ascii=False) for tune in learned)
-    write_text(DATA / "tunes.json", f"[\n{rows}\n]\n")
-    print(len(learned), "tunes")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path, help="couyun's folder ci_pu")
+    book, names = read_cipu(parser.parse_args().source)
+    poems = [poem for poem in get("ci") if not is_held_out(poem)]
+    names = all_names(names, poems)
+    printed = {
+        name: [as_printed(pattern, number) for number, pattern in enumerate(patterns, 1)]
+        for name, patterns in book.items()
+        if patterns
+    }
+    practice = observe(poems, printed, names)
+    names_of = defaultdict(list)
+    for alias, name in names.items():
+        if name in printed:
+            names_of[usual_pattern(alias, printed[name], practice)].append(alias)
+
+    def popularity(name: str) -> int:
+        return sum(len(practice.verdicts[tune.label]) for tune in printed[name])
+
+    rows = []
+    for name in sorted(printed, key=popularity, reverse=True):
+        for pattern, tune in zip(book[name], printed[name], strict=True):
+            verdicts = practice.verdicts[tune.label]
+            marked = marked_notation(pattern, tune, practice), marked_repeats(pattern, verdicts)
+            cells = name, str(len(verdicts)), str(tune.length), *marked, " ".join(names_of[tune])
+            rows.append("\t".join(cells))
+    write_text(DATA / "tunes.tsv", "\n".join(rows) + "\n")
+    followed = sum(map(len, practice.verdicts.values()))
+    print(f"{len(printed)} tunes, {len(rows)} patterns; {followed} of {len(poems)} ci follow one")
 
 
 if __name__ == "__main__":

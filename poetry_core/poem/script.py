@@ -7,9 +7,13 @@ from functools import cache
 import opencc
 
 from poetry_core.paths import DATA
+from poetry_core.poem.clues import clues_for, context_of
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+SPELLING_CLUES = DATA / "spelling-clues.tsv"
+_KNOWN_WORD = 6  # added to the score of a spelling that OpenCC has in its list of words
 _ONE_HAN = re.compile(f"[{HAN}]")
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _RARE = re.compile("[\u3400-\u4dbf\U00020000-\U0003ffff]")
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\xad\u034f\u180e\u200b-\u200f\u202a-\u202e"
@@ -64,10 +68,29 @@ def simplified(text: str) -> str:
     return pattern.sub(lambda found: table[found[0]], _convert("t2s", text))
 
 
+def _traditional_line(line: str) -> str:
+    spelled = list(_convert("s2t", line))
+    for column, character in enumerate(line):
+        if options := clues_for(SPELLING_CLUES, character):
+            context = context_of(line, column)
+            scores = {spelling: clues.score(context) for spelling, clues in options.items()}
+            is_in_a_word = spelled[column] != _convert("s2t", character)
+            if is_in_a_word and spelled[column] in scores:
+                scores[spelled[column]] += _KNOWN_WORD
+            spelled[column] = max(scores, key=scores.__getitem__)
+    return "".join(spelled)
+
+
 def traditional(text: str) -> str:
-    return _convert("s2t", text)
+    """Give whole lines: where one character stands for several (發 and 髮), its neighbours decide."""
+    return _HAN_RUN.sub(lambda found: _traditional_line(found[0]), text)
+
+
+def as_typed(text: str | None) -> str:
+    """What a person typed into a box or a flag, in their own characters."""
+    return tidy((text or "").encode(errors="replace").decode()).strip()
 
 
 def typed(text: str | None) -> str:
     """What a person typed into a box or a flag, as the models spell it."""
-    return simplified(tidy((text or "").encode(errors="replace").decode())).strip()
+    return simplified(as_typed(text))

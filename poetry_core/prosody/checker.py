@@ -1,326 +1,253 @@
 """Does a poem keep the rules of its form, and if not, where and why?"""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate
-from typing import NamedTuple
+import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from poetry_core.poem.record import LOST, Poem, shape_of
+from poetry_core.poem.record import LOST, Poem, Shape, shape_of
 from poetry_core.poem.script import typed
-from poetry_core.prosody.books import Reading, book
+from poetry_core.prosody import matching
+from poetry_core.prosody.ci import judge_ci
+from poetry_core.prosody.couplets import judge_couplet
+from poetry_core.prosody.craft import remark_on_craft
 from poetry_core.prosody.forms import (
+    COUPLET,
     EITHER,
-    LEVEL,
     OBLIQUE,
+    OLD_QUATRAIN,
+    OTHER_FORMS,
+    TONE_NAMES,
+    UNKNOWN,
     Form,
-    form_of,
+    allows,
+    is_mirrored,
     named_form,
+    regulated_form,
     tune_form,
 )
-from poetry_core.prosody.scansion import fits, misfits, scan
-from poetry_core.prosody.tunes import find_tune, tune_in, tunes
+from poetry_core.prosody.regulated import judge_old_quatrain, judge_regulated
+from poetry_core.prosody.scansion import misfits, tone_mark
+from poetry_core.prosody.tunes import Tune, find_tune, patterns_of, tune_in
+from poetry_core.prosody.verdict import Finding, Verdict, Verse
 from poetry_core.text import InputError, Text
 
-UNKNOWN = "？"
-_TONE_NAMES = {LEVEL: Text("level", "平"), OBLIQUE: Text("oblique", "仄")}
+__all__ = ["UNKNOWN", "Finding", "Verdict", "check", "check_poem", "judge", "tone_mark"]
+
+Chosen = Iterable[tuple[int, str]]  # positions, each with the name of the reading chosen there
+
+_TUNES_TRIED = 16
+# In choosing between patterns a fault costs 1, and these are weighed against it.
+_REMARK = 0.1
+_FALSE_CHANGE = 0.7  # the pattern changes rhyme, and the poem does not
+_RHYME = 0.1  # is taken off for each: rhymes seldom happen by chance
+_POPULARITY = 0.25  # is taken off each time the pattern's Song ci grow e-fold
+_NAMED = 3.0  # is taken off for the tune that the title names
+# Faults for each character, beyond which a poem with no title is not taken for a tune.
+_MOST_FAULTS, _MOST_FAULTS_IN_EVEN_LINES = 0.4, 0.08
 
 
-class Finding(NamedTuple):
-    rule: str
-    position: int | None  # in the poem's text, from 0; None for the poem as a whole
-    message: Text
-
-
-@dataclass
-class Verdict:
-    lines: tuple[str, ...]
-    form: Form
-    book: str
-    tones: str  # for each character: 平, 仄, 中 (it has both readings) or ？
-    pattern: str = ""  # the tones that the form asks for
-    rhymes: list[str] = field(default_factory=list)  # the groups used
-    rhyme_positions: list[int] = field(default_factory=list)
-    faults: list[Finding] = field(default_factory=list)
-    remarks: list[Finding] = field(default_factory=list)  # 拗救 and the like: not faults
-
-    @property
-    def regulated(self) -> bool:
-        return not self.faults
-
-    def as_dict(self) -> dict[str, object]:
-        """For JSON. Lines and columns count from 1."""
-
-        def plain(finding: Finding) -> dict[str, object]:
-            place = (
-                (None, None)
-                if finding.position is None
-                else [n + 1 for n in self.form.locate(finding.position)]
+def _remark_on_characters(verdict: Verdict) -> None:
+    for position, tone in enumerate(verdict.tones):
+        if tone != UNKNOWN:
+            continue
+        if verdict.text[position] == LOST:
+            missing = Text("A character is missing here.", "此处缺字。")
+            verdict.faults.append(Finding("缺字", position, missing))
+        elif verdict.pattern[position : position + 1] in TONE_NAMES:
+            verdict.remark(
+                "未收",
+                position,
+                "is not in the rhyme book, so it is unchecked.",
+                "韵书未收，无法判断。",
             )
-            return {
-                "line": place[0],
-                "column": place[1],
-                "rule": finding.rule,
-                "message": finding.message.en,
-            }
-
-        return {
-            "lines": list(self.lines),
-            "regulated": self.regulated,
-            "faults": list(map(plain, self.faults)),
-            "remarks": list(map(plain, self.remarks)),
-            "form": self.form.name,
-            "rhymes": self.rhymes,
-            "tones": list(self.form.split(self.tones)),
-        }
-
-
-class _Checker:
-    def __init__(
-        self, lines: tuple[str, ...], form: Form, book_name: str, written: Collection[int]
-    ) -> None:
-        self.text, self.form, self.written = "".join(lines), form, written
-        self.book = book(form.book(book_name))
-        self.readings = [
-            self.book.readings(c, index in written) for index, c in enumerate(self.text)
-        ]
-        self.usual = "".join(tone_mark(self.book.readings(c, usual_only=True)) for c in self.text)
-        self.verdict = Verdict(lines, form, self.book.name, "".join(map(tone_mark, self.readings)))
-
-    def fault(self, rule: str, position: int, en: str, zh: str) -> None:
-        character = self.text[position]
-        self.verdict.faults.append(
-            Finding(rule, position, Text(f"{character} {en}", f"“{character}”{zh}"))
-        )
-
-    def wrong_tone(self, position: int, wanted: str) -> None:
-        name = _TONE_NAMES[wanted]
-        self.fault(
-            "平仄", position, f"stands where the tone must be {name.en}.", f"处应用{name.zh}声。"
-        )
-
-    def regulated_tones(self) -> None:
-        verdict, size = self.verdict, self.form.shape[0]
-        tones = self.form.split(verdict.tones)
-        chosen = scan(tones, self.form.split(self.usual))
-        verdict.pattern = "".join(variant.tones for variant in chosen)
-        for number, (heard, variant) in enumerate(zip(tones, chosen, strict=True)):
-            start, wrong = number * size, misfits(heard, variant.tones)
-            if number and (variant.level_start == chosen[number - 1].level_start) == (
-                number % 2 == 1
-            ):
-                if number % 2:
-                    self.fault(
-                        "失对",
-                        start + 1,
-                        "has the tone of the character above it; within a couplet they must differ (失对).",
-                        "与上句第二字平仄相同；一联之内应当相反（失对）。",
-                    )
-                else:
-                    self.fault(
-                        "失粘",
-                        start + 1,
-                        "differs in tone from the character above it; between couplets they must match (失粘).",
-                        "与上句第二字平仄相反；两联之间应当相同（失粘）。",
-                    )
-            for column in wrong:
-                if heard[-5:] == "仄平仄仄平" and column in (size - 5, size - 3):
-                    self.fault(
-                        "孤平",
-                        start + column,
-                        "leaves one level tone alone between oblique ones (孤平). Use a level tone here.",
-                        "使句中只剩一个孤立的平声（孤平），此处宜用平声。",
-                    )
-                elif variant.level_end and column == size - 3 and heard[-3] == LEVEL:
-                    self.fault(
-                        "三平调",
-                        start + column,
-                        "makes the line end in three level tones (三平调). Use an oblique tone here.",
-                        "使句末连用三个平声（三平调），此处宜用仄声。",
-                    )
-                else:
-                    self.wrong_tone(start + column, variant.tones[column])
-            if variant.remark and not wrong:
-                verdict.remarks.append(Finding("拗救", start + size - 3, variant.remark))
-
-    def _groups(self, position: int) -> set[str]:
-        wanted = self.verdict.pattern[position]
-        fitting = {
-            r.group
-            for r in self.readings[position]
-            if wanted == EITHER or r.level == (wanted == LEVEL)
-        }
-        return fitting or {reading.group for reading in self.readings[position]}
-
-    def rhyme(
-        self, positions: list[int], opening: int | None = None, repeats: Collection[int] = ()
-    ) -> None:
-        """`opening` is the end of a first line, which may take a neighbouring rhyme."""
-        votes = Counter(group for position in positions for group in sorted(self._groups(position)))
-        usual = Counter(
-            r.group for position in positions for r in self.readings[position] if r.usual
-        )
-        first = self._groups(opening) if opening is not None else set()
-        group = max(votes, key=lambda name: (votes[name], name in first, usual[name]), default="")
-        self.verdict.rhymes += [group] * bool(group)
-        positions = positions if opening is None else [opening, *positions]
-        self.verdict.rhyme_positions += positions
-        for index, position in enumerate(positions):
-            own = self._groups(position)
-            if position not in repeats and self.text[position] in (
-                self.text[p] for p in positions[:index]
-            ):
-                self.fault(
-                    "重韵",
-                    position,
-                    "has already been used as a rhyme (重韵).",
-                    "已经用作韵脚（重韵）。",
-                )
-            elif own and group and group not in own:
-                names = "/".join(sorted(own))
-                if position == opening and self._is_neighbour(position, positions[1:]):
-                    remark = Text(
-                        f"The first line borrows the neighbouring rhyme {names}, as it may.",
-                        f"首句借用邻韵{names}，是允许的。",
-                    )
-                    self.verdict.remarks.append(Finding("邻韵", position, remark))
-                else:
-                    self.fault(
-                        "出韵",
-                        position,
-                        f"is in {names}, but the rhyme here is {group} (出韵).",
-                        f"属{names}，此处应押{group}（出韵）。",
-                    )
-
-    def _is_neighbour(self, opening: int, others: list[int]) -> bool:
-        return self.book.name == "pingshui" and any(
-            are_neighbours(self.text[opening], self.text[p]) for p in others
-        )
-
-    def tune(self) -> None:
-        tune, verdict = self.form.tune, self.verdict
-        assert tune is not None
-        verdict.pattern = "".join(tune.tones)
-        for position in misfits(verdict.tones, verdict.pattern):
-            self.wrong_tone(position, verdict.pattern[position])
-        repeats = dict(tune.repeats)
-        for lines in tune.rhymes:
-            self.rhyme([tune.ends[line] for line in lines], repeats=repeats)
-        for later, earlier in repeats.items():
-            if self.text[later] != self.text[earlier]:
-                self.fault(
-                    "叠句",
-                    later,
-                    f"should repeat {self.text[earlier]}, as the tune asks (叠句).",
-                    f"处按词谱应重复“{self.text[earlier]}”（叠句）。",
-                )
-
-    def run(self) -> Verdict:
-        verdict, ends = self.verdict, self.form.ends
-        if self.form.tune:
-            self.tune()
-        elif self.form.is_regulated:
-            self.regulated_tones()
-            # A first line that could end either way is not held to the rhyme.
-            rhymes = verdict.tones[ends[0]] == LEVEL or (
-                verdict.pattern[ends[0]] == LEVEL and not self._may_end_oblique()
+    for position in misfits(verdict.usual_tones, verdict.pattern) if verdict.pattern else ():
+        if verdict.tones[position] == EITHER:
+            wanted = TONE_NAMES[verdict.pattern[position]]
+            verdict.remark(
+                "多音",
+                position,
+                f"fits only in its {wanted.en} reading, the less likely one here. Be sure that the sense allows it.",
+                f"须读{wanted.zh}声才合律，而据上下文这个读法较少见，请留意字义是否相符。",
             )
-            self.rhyme(
-                ends[1::2], ends[0] if rhymes and verdict.pattern[ends[0]] == LEVEL else None
-            )
-        else:
-            lengths = " ".join(map(str, self.form.shape[:24]))
-            verdict.faults.append(Finding("体裁", None, Text(
-                f"Lines of {lengths} characters fit no regulated form and no tune that Tuiqiao knows. Old-style verse has no tone rules to check.",
-                f"各句字数为 {lengths}，不合近体诗，也不是已收录的词牌。古体诗不讲平仄。")))  # fmt: skip
-        for position, mark in enumerate(verdict.tones):
-            if self.text[position] == LOST:
-                verdict.faults.append(
-                    Finding("缺字", position, Text("A character is missing here.", "此处缺字。"))
-                )
-            elif mark == UNKNOWN and verdict.pattern[position : position + 1] in (LEVEL, OBLIQUE):
-                remark = Text(
-                    f"{self.text[position]} is not in the rhyme book, so it is unchecked.",
-                    f"韵书未收“{self.text[position]}”，无法判断。",
-                )
-                (verdict.faults if position in self.written else verdict.remarks).append(
-                    Finding("未收", position, remark)
-                )
-        for position in misfits(self.usual, verdict.pattern) if verdict.pattern else ():
-            if verdict.tones[position] == EITHER:
-                character, name = self.text[position], _TONE_NAMES[verdict.pattern[position]]
-                remark = Text(
-                    f"{character} fits only in its rarer, {name.en} reading. Be sure that the sense allows it.",
-                    f"“{character}”须读较少见的{name.zh}声才合律，请留意字义是否相符。",
-                )
-                verdict.remarks.append(Finding("多音", position, remark))
-        verdict.faults.sort(key=lambda finding: finding.position or 0)
+
+
+def _finished(verdict: Verdict) -> Verdict:
+    _remark_on_characters(verdict)
+    verdict.faults.sort(key=lambda finding: finding.position or 0)
+    return verdict
+
+
+def _as_regulated(verse: Verse, form: Form, book: str) -> Verdict:
+    """A first line that can end either way is read both ways, since a level end must rhyme."""
+    verdict = Verdict(verse, form, book)
+    if verdict.tones[form.ends[0]] != EITHER:
+        judge_regulated(verdict, (False, True))
+        return _finished(verdict)
+    rhyming, unrhymed = verdict, Verdict(verse, form, book)
+    judge_regulated(rhyming, (True,))
+    judge_regulated(unrhymed, (False,))
+    both = _finished(rhyming), _finished(unrhymed)
+    return min(both, key=lambda verdict: (len(verdict.faults), len(verdict.remarks)))
+
+
+def judge(verse: Verse, form: Form, book: str) -> Verdict:
+    """The poem under this one form, which has as many characters as it has."""
+    if form.is_regulated:
+        return _as_regulated(verse, form, book)
+    verdict = Verdict(verse, form, form.book(book))
+    if form.tune:
+        judge_ci(verdict, form.tune)
+    elif form.name == COUPLET:
+        judge_couplet(verdict)
+    elif form.name == OLD_QUATRAIN:
+        judge_old_quatrain(verdict)
+    return _finished(verdict)
+
+
+def _without_form(verse: Verse, book: str, nearest: Form | None) -> Verdict:
+    shape = shape_of(verse.lines)
+    verdict = Verdict(verse, Form("", shape), book, nearest=nearest)
+    if nearest:
+        verdict.faults += matching.length_faults(shape, nearest)
+    else:
+        lengths = " ".join(map(str, shape[:24]))
+        message = Text(
+            f"Lines of {lengths} characters fit no regulated form, and the poem follows no tune that Tuiqiao knows. Old-style verse has no tone rules to check.",
+            f"各句字数为 {lengths}，不合近体诗，全篇也不合已收录的词牌。古体诗不讲平仄。",
+        )
+        verdict.faults.append(Finding("体裁", None, message))
+    return _finished(verdict)
+
+
+def best_pattern(verse: Verse, book: str, patterns: Sequence[Tune], named: str = "") -> Verdict:
+    """The poem under the pattern that explains it best. `named` is a tune that its title names."""
+    shape = shape_of(verse.lines)
+
+    def cost(tune: Tune, verdict: Verdict) -> float:
+        flaws = len(verdict.faults) + _REMARK * len(verdict.remarks)
+        flaws += _FALSE_CHANGE * sum(a == b for a, b in pairwise(verdict.rhymes))
+        merits = _RHYME * len(verdict.rhyme_at) + _POPULARITY * math.log1p(tune.poems)
+        return flaws + matching.break_cost(shape, tune) - merits - _NAMED * (tune.name == named)
+
+    verdicts = {tune: judge(verse, tune_form(tune), book) for tune in patterns}
+    return verdicts[min(verdicts, key=lambda tune: cost(tune, verdicts[tune]))]
+
+
+def _as_any_tune(verse: Verse, book: str, named: Tune | None) -> Verdict | None:
+    shape = shape_of(verse.lines)
+    patterns = matching.tunes_cut_like(shape)[:_TUNES_TRIED]
+    if named:
+        patterns += [tune for tune in patterns_of(named) if tune.length == sum(shape)]
+    if not patterns:
+        return None
+    verdict = best_pattern(verse, book, patterns, named.name if named else "")
+    if named and verdict.form.name == named.name:
         return verdict
-
-    def _may_end_oblique(self) -> bool:
-        size = self.form.shape[0]
-        start = self.verdict.pattern[size - 4] == LEVEL
-        return any(
-            cost < 1 and variant.level_start == start and not variant.needs_rescue
-            for cost, variant in fits(self.verdict.tones[:size], self.usual[:size], (False,), False)
-        )
+    # Lines of one length, or nearly, are far more often a shi than a ci.
+    is_even = len(set(shape)) == 1 or matching.nearest_regulated(shape)
+    most = _MOST_FAULTS_IN_EVEN_LINES if is_even else _MOST_FAULTS
+    return verdict if len(verdict.faults) <= most * sum(shape) else None
 
 
-def tone_mark(readings: Sequence[Reading]) -> str:
-    tones = {reading.level for reading in readings}
-    return (
-        EITHER if len(tones) == 2 else UNKNOWN if not tones else LEVEL if tones.pop() else OBLIQUE
-    )
+def _with_regulated_shape(verse: Verse, form: Form, book: str, named: Tune | None) -> Verdict:
+    """Oblique rhymes make a quatrain a 古绝, and may make eight lines a 玉楼春 or a 生查子."""
+    verdict = judge(verse, form, book)
+    ends = {verdict.tones[end] for end in form.ends[1::2]}
+    has_oblique_rhymes = OBLIQUE in ends and ends <= {OBLIQUE, EITHER, UNKNOWN}
+    is_quatrain = len(form.shape) == 4
+    if named or (has_oblique_rhymes and not is_quatrain):
+        ci = _as_any_tune(verse, book, named)
+        if ci and (not is_quatrain or len(ci.faults) < len(verdict.faults)):
+            return ci
+    if has_oblique_rhymes and is_quatrain:
+        return judge(verse, Form(OLD_QUATRAIN, form.shape), book)
+    return verdict
 
 
-def are_neighbours(one: str, other: str) -> bool:
-    """Whether two characters share a level rhyme of 词林正韵."""
-    a, b = ({r.group for r in book("cilin").readings(c) if r.level} for c in (one, other))
-    return bool(a & b)
+def _as_couplet(verse: Verse, book: str) -> Verdict | None:
+    """Two clauses can be nothing else. More must behave like a couplet to be taken for one."""
+    shape = shape_of(verse.lines)
+    if not is_mirrored(shape):
+        return None
+    verdict = judge(verse, Form(COUPLET, shape), book)
+    allowed = 0 if len(set(shape)) == 1 else len(shape)
+    return verdict if len(shape) == 2 or len(verdict.faults) <= allowed else None
 
 
-def _possible_forms(lines: tuple[str, ...], hint: str) -> list[Form]:
-    shape = shape_of(lines)
-    named = find_tune(hint)
-    if named and sum(named.shape) == sum(shape):
-        return [tune_form(named)]
-    plain = form_of(shape)
-    if plain.is_regulated:
-        return [plain]
-    # Editors differ over the pauses inside a sentence, so most breaks must agree, not all.
-    breaks = set(accumulate(shape))
-    close = [
-        tune_form(tune)
-        for tune in tunes().values()
-        if sum(tune.shape) == sum(shape)
-        and len(breaks ^ set(accumulate(tune.shape))) <= len(shape) // 3
-        and all(tune.ends[line] + 1 in breaks for lines in tune.rhymes for line in lines[1:])
-    ]
-    return close or [plain]
+def _recognise(verse: Verse, book: str, hint: str) -> Verdict:
+    shape, named = shape_of(verse.lines), find_tune(hint)
+    if hint in OTHER_FORMS and allows(hint, shape):
+        return judge(verse, Form(hint, shape), book)
+    if regulated := regulated_form(shape):
+        return _with_regulated_shape(verse, regulated, book, named)
+    couplet = _as_couplet(verse, book)
+    if couplet and not named and (couplet.regulated or len(shape) == 2):
+        return couplet
+    verdicts = [verdict for verdict in (_as_any_tune(verse, book, named), couplet) if verdict]
+    if verdicts:
+        return verdicts[0] if named else min(verdicts, key=lambda verdict: len(verdict.faults))
+    return _without_form(verse, book, _nearest(shape, named))
 
 
-def check(
-    lines: Sequence[str],
-    *,
-    form: str = "",
-    book: str = "pingshui",
-    hint: str = "",
-    written: Collection[int] = (),
-) -> Verdict:
-    """Check simplified `lines` against `form`, or against the form that fits them best; `hint` is a
-    tune named by the poem's title. At `written` positions only usual readings count."""
-    lines = tuple(lines)
-    forms = [named_form(form)] if form else _possible_forms(lines, hint)
-    if sum(forms[0].shape) != len("".join(lines)):
-        wanted, given = sum(forms[0].shape), len("".join(lines))
+def _nearest(shape: Shape, named: Tune | None) -> Form | None:
+    if named and len(set(shape)) > 1:
+        return matching.closest(shape, map(tune_form, patterns_of(named)))
+    if len(shape) == 2:
+        return Form(COUPLET, (shape[0], shape[0]))
+    return matching.nearest_regulated(shape) or matching.nearest_tune(shape)
+
+
+def _as_named(verse: Verse, name: str, book: str) -> Verdict:
+    shape, form = shape_of(verse.lines), named_form(name)
+    if form.tune:
+        patterns = [form.tune] if name == form.tune.label else patterns_of(form.tune)
+        if as_long := [tune for tune in patterns if tune.length == sum(shape)]:
+            return best_pattern(verse, book, as_long)
+        form = matching.closest(shape, map(tune_form, patterns))
+    elif allows(name, shape):
+        return judge(verse, Form(name, shape), book)
+    elif name == COUPLET and len(shape) % 2 == 0:
+        form = Form(COUPLET, shape[: len(shape) // 2] * 2)
+    elif sum(shape) == sum(form.shape) and len(shape) < len(form.shape):
+        return judge(verse, form, book)  # typed with few stops or none
+    if matching.distance(shape, form) > 2 + len(form.shape) // 2:
         raise InputError(
-            f"{form} has {wanted} characters, and this poem has {given}.",
-            f"{form}共 {wanted} 字，这首有 {given} 字。",
+            f"{name} has {sum(form.shape)} characters in {len(form.shape)} lines, and this poem has {sum(shape)} in {len(shape)}.",
+            f"{name}共 {len(form.shape)} 句 {sum(form.shape)} 字，这首有 {len(shape)} 句 {sum(shape)} 字。",
         )
-    verdicts = (_Checker(lines, candidate, book, written).run() for candidate in forms)
-    return min(verdicts, key=lambda verdict: len(verdict.faults))
+    return _without_form(verse, book, form)
 
 
-def check_poem(poem: Poem, form: str = "", book: str = "pingshui") -> Verdict:
-    """Check a poem as the reader gives it, whose title may name its tune."""
-    return check(poem.lines, form=typed(form), book=book, hint=poem.tune or tune_in(poem.title))
+def _hint(poem: Poem) -> str:
+    """The form that the poem's record, title or punctuation suggests."""
+    if named := poem.tune or (tune_in(poem.title) if poem.title else ""):
+        return named
+    is_halved = poem.stops.find("；") + 1 == len(poem.lines) / 2 and "。" not in poem.stops[:-1]
+    if poem.title.endswith(("联", "聯")) or (is_halved and not regulated_form(poem.shape)):
+        return COUPLET
+    return ""
+
+
+def verse_of(poem: Poem, chosen: Chosen = ()) -> Verse:
+    spellings = {}
+    if poem.typed:
+        pairs = enumerate(zip(poem.text, "".join(poem.typed), strict=True))
+        spellings = {position: own for position, (plain, own) in pairs if own != plain}
+    return Verse(poem.lines, poem.shown, spellings | dict(chosen))
+
+
+def check_poem(poem: Poem, form: str = "", book: str = "pingshui", chosen: Chosen = ()) -> Verdict:
+    """Check a poem against `form`, or against the form that fits it best; its title may name a
+    tune. `chosen` are the readings that the poet says are meant."""
+    verse = verse_of(poem, chosen)
+    if name := typed(form) if form else "":
+        verdict = _as_named(verse, name, book)
+    else:
+        verdict = _recognise(verse, book, _hint(poem))
+    remark_on_craft(verdict)
+    return verdict
+
+
+def check(lines: Sequence[str], *, form: str = "", book: str = "pingshui") -> Verdict:
+    """Check simplified lines."""
+    return check_poem(Poem(tuple(lines)), form, book)

@@ -1,15 +1,28 @@
 """Forms, and the tone patterns of regulated verse. The checker and the writer both read these."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from poetry_core.poem.record import FORM_OF_SHAPE, FORMS, Shape, couplet_stops, split_like
-from poetry_core.prosody.tunes import Tune, find_tune, tunes
+from poetry_core.prosody.tunes import Tune, find_tune, patterns_by_length, tunes
 from poetry_core.text import InputError, Text
 
-LEVEL, OBLIQUE, EITHER = "平", "仄", "中"
+LEVEL, OBLIQUE, EITHER, UNKNOWN = "平", "仄", "中", "？"
+OPPOSITE = {LEVEL: OBLIQUE, OBLIQUE: LEVEL}
+TONE_NAMES = {LEVEL: Text("level", "平"), OBLIQUE: Text("oblique", "仄")}
+
+OLD_QUATRAIN, EXTENDED, COUPLET, SINGLE_LINE = "古绝", "排律", "对联", "律句"
+# These have no one shape. Each is written in this one unless the request implies another.
+OTHER_FORMS: dict[str, Shape] = {
+    COUPLET: (7, 7),
+    OLD_QUATRAIN: (5,) * 4,
+    EXTENDED: (5,) * 12,
+    SINGLE_LINE: (7,),
+}
+_COMMON_TUNE = 100  # Song ci
 
 
 class Variant(NamedTuple):
@@ -55,13 +68,12 @@ _CORES = (
 @cache
 def variants(length: int, level_end: bool) -> tuple[Variant, ...]:
     """A seven-character line is a five-character one behind 中 and the opposite of its second tone."""
-    return tuple(
-        core._replace(
-            tones=(EITHER + (OBLIQUE if core.level_start else LEVEL)) * (length == 7) + core.tones
-        )
-        for core in _CORES
-        if core.level_end == level_end
-    )
+    found = []
+    for core in _CORES:
+        if core.level_end == level_end:
+            front = EITHER + (OBLIQUE if core.level_start else LEVEL) if length == 7 else ""
+            found.append(core._replace(tones=front + core.tones))
+    return tuple(found)
 
 
 def line_endings(number: int) -> tuple[bool, ...]:
@@ -79,31 +91,51 @@ class Form:
     name: str  # empty for a shape with no name
     shape: Shape
     tune: Tune | None = None
-
-    @property
-    def stops(self) -> str:
-        return self.tune.stops if self.tune else couplet_stops(len(self.shape))
-
-    @property
-    def ends(self) -> list[int]:
-        return [end - 1 for end in accumulate(self.shape)]
+    interleaved: bool = False  # a couplet in the order of writing: each clause, then its answer
 
     @property
     def is_regulated(self) -> bool:
-        even = len(self.shape) in (4, 8) or (len(self.shape) > 8 and len(self.shape) % 2 == 0)
-        return not self.tune and even and set(self.shape) in ({5}, {7})
+        return self.name in (*FORMS, EXTENDED, SINGLE_LINE)
+
+    @property
+    def stops(self) -> str:
+        if self.tune:
+            return self.tune.stops
+        if self.name == COUPLET and len(self.shape) > 2 and not self.interleaved:
+            commas = "，" * (len(self.shape) // 2 - 1)
+            return f"{commas}；{commas}。"
+        return couplet_stops(len(self.shape))
+
+    @property
+    def breaks(self) -> tuple[int, ...]:
+        """The lines, from 0, that begin a new stanza, or the lower line of a long couplet."""
+        if self.name == COUPLET and len(self.shape) > 2 and not self.interleaved:
+            return (len(self.shape) // 2,)
+        return self.tune.breaks if self.tune else ()
+
+    @cached_property
+    def ends(self) -> list[int]:
+        return [end - 1 for end in accumulate(self.shape)]
+
+    def positions(self, line: int) -> range:
+        return range(self.ends[line] + 1 - self.shape[line], self.ends[line] + 1)
 
     @property
     def parallel(self) -> list[tuple[int, int]]:
         """The pairs of lines, from 0, that should be parallel (对仗)."""
-        if not self.is_regulated:
-            return []
-        return [(line, line + 1) for line in range(2, len(self.shape) - 2, 2)]
+        count = len(self.shape)
+        if self.interleaved:
+            return [(line, line + 1) for line in range(0, count, 2)]
+        if self.name == COUPLET:
+            return [(line, line + count // 2) for line in range(count // 2)]
+        if self.is_regulated:
+            return [(line, line + 1) for line in range(2, count - 2, 2)]
+        return []
 
     def locate(self, position: int) -> tuple[int, int]:
         """The line and the column of a position, all from 0."""
-        line = next(number for number, end in enumerate(self.ends) if position <= end)
-        return line, position - sum(self.shape[:line])
+        line = bisect_left(self.ends, position)
+        return line, position - self.positions(line).start
 
     def split(self, text: str) -> tuple[str, ...]:
         return split_like(text, self.shape)
@@ -117,12 +149,40 @@ def tune_form(tune: Tune) -> Form:
     return Form(tune.name, tune.shape, tune)
 
 
+def regulated_form(shape: Shape) -> Form | None:
+    """The regulated form that has this shape, if any."""
+    if shape in FORM_OF_SHAPE:
+        return Form(FORM_OF_SHAPE[shape], shape)
+    if set(shape) in ({5}, {7}):
+        if len(shape) == 1:
+            return Form(SINGLE_LINE, shape)
+        if len(shape) > 8 and len(shape) % 2 == 0:
+            return Form(EXTENDED, shape)
+    return None
+
+
+def is_mirrored(shape: Shape) -> bool:
+    half = len(shape) // 2
+    return shape[:half] == shape[half:]
+
+
+def allows(name: str, shape: Shape) -> bool:
+    """Whether a form that is not a tune may have this shape."""
+    if name == COUPLET:
+        return is_mirrored(shape)
+    if name == OLD_QUATRAIN:
+        return shape in (FORMS["五绝"], FORMS["七绝"])
+    regulated = regulated_form(shape)
+    return regulated is not None and regulated.name == name
+
+
 def named_form(name: str) -> Form:
-    if name in FORMS:
-        return Form(name, FORMS[name])
+    """The form in its usual shape."""
+    if shape := FORMS.get(name) or OTHER_FORMS.get(name):
+        return Form(name, shape)
     if tune := find_tune(name):
         return tune_form(tune)
-    some = ", ".join([*FORMS, *list(tunes())[:3]])
+    some = ", ".join([*FORMS, COUPLET, *list(tunes())[:3]])
     raise InputError(
         f"{name} is not a form that Tuiqiao knows. Try {some}; `tuiqiao forms` lists them all.",
         f"不认识“{name}”这种体裁。可选：{some} 等。",
@@ -130,8 +190,13 @@ def named_form(name: str) -> Form:
 
 
 def form_of(shape: Shape) -> Form:
-    """The form that has this shape, a tune only if no regulated form does."""
-    form = Form(FORM_OF_SHAPE.get(shape, ""), shape)
-    if form.is_regulated:
-        return form if form.name else Form("排律", shape)
-    return next((tune_form(tune) for tune in tunes().values() if tune.shape == shape), form)
+    """The form that has exactly this shape: a regulated one, else the most used tune. Lines of one
+    length are too common a shape to mean a rare tune."""
+    if regulated := regulated_form(shape):
+        return regulated
+    alike = [tune for tune in patterns_by_length().get(sum(shape), ()) if tune.shape == shape]
+    if len(set(shape)) == 1:
+        alike = [tune for tune in alike if tune.poems >= _COMMON_TUNE]
+    if alike:
+        return tune_form(max(alike, key=lambda tune: tune.poems))
+    return Form("", shape)

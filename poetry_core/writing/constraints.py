@@ -1,51 +1,22 @@
 """Which characters may come next, for poems written side by side under one rulebook.
 
 A rule keeps no state: it answers from the tokens so far, so hypotheses can be copied or dropped
-freely. The rules look ahead: a tone is allowed only while some pattern still wants it, and a rhyme
-is opened only if the vocabulary has enough characters to finish it.
+freely. The rules look ahead: a tone is allowed only while some pattern still wants it, a rhyme is
+opened only if the vocabulary can finish it, and no character may make its neighbour be misread.
 """
-
-from functools import lru_cache
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from poetry_core.models.vocabulary import BLANK, Vocabulary
-from poetry_core.poem.script import is_rare
-from poetry_core.prosody.books import Book, nearest_sound
-from poetry_core.prosody.forms import LEVEL, OBLIQUE
-from poetry_core.writing.rulebook import RhymeSet, Rulebook
+from poetry_core.prosody.books import nearest_sound
+from poetry_core.prosody.forms import COUPLET, EITHER, LEVEL, OBLIQUE
+from poetry_core.prosody.rhyme import RhymeSet
+from poetry_core.writing.hearing import Ear, Sounds, sounds_of
+from poetry_core.writing.rulebook import Rulebook
 
 _SPARE_RHYMES = 4  # a group this much larger than the poem needs leaves real choices at the end
-_OBLIQUE, _LEVEL = 0, 1  # along a dimension of tones
-
-
-class Sounds(NamedTuple):
-    """A vocabulary's usual readings."""
-
-    groups: list[str]
-    tones: Tensor  # [2, vocabulary]
-    members: Tensor  # [2, groups, vocabulary], as 0.0 and 1.0
-    printable: Tensor  # [vocabulary]: common fonts have it
-
-
-@lru_cache(maxsize=4)
-def sounds_of(vocabulary: Vocabulary, book: Book) -> Sounds:
-    groups = sorted({group for group, _ in book.rhymes})
-    number = {group: index for index, group in enumerate(groups)}
-    members = torch.zeros(2, len(groups), vocabulary.size)
-    cells = [
-        (int(reading.level), number[reading.group], token)
-        for token, character in enumerate(vocabulary.characters, 1)
-        for reading in book.readings(character, usual_only=True)
-    ]
-    members[torch.tensor(cells, dtype=torch.long).view(-1, 3).unbind(1)] = 1.0
-    printable = torch.tensor(
-        [False, *(not is_rare(character) for character in vocabulary.characters)]
-    )
-    members *= printable
-    return Sounds(groups, members.amax(1) > 0, members, printable)
+_ONLY = {OBLIQUE: torch.tensor([[True, False]]), LEVEL: torch.tensor([[False, True]])}
 
 
 def _unless_empty(narrower: Tensor, wider: Tensor) -> Tensor:
@@ -55,98 +26,166 @@ def _unless_empty(narrower: Tensor, wider: Tensor) -> Tensor:
 
 
 class ToneRule:
-    def __init__(self, rules: Rulebook, sounds: Sounds) -> None:
-        self.sounds = sounds
-        self.free = torch.tensor([rules.is_free(at) for at in range(sum(rules.form.shape))])
+    def __init__(self, rules: Rulebook, sounds: Sounds, ear: Ear) -> None:
+        self.rules, self.sounds, self.ear = rules, sounds, ear
         self.opening = next((r.opening for r in rules.rhymes if r.opening is not None), None)
-        # [patterns, length, 2]: whether that pattern insists on that tone there
+        # [patterns, length, 2]: whether that pattern insists on an oblique tone there, or a level one
         self.demands = torch.tensor(
             [[(tone == OBLIQUE, tone == LEVEL) for tone in row] for row in rules.patterns]
-        )
-        oblique, level = sounds.tones
-        # By what the live patterns accept: 仄, 平, one or the other, or 中.
-        self.by_tone = torch.stack((oblique, level, oblique | level, sounds.printable))
+        ).float()
 
-    def live_patterns(self, tokens: Tensor, position: int) -> Tensor:
-        """[poems, patterns]: those that best fit what was written before `position`."""
-        has = self.sounds.tones.T[tokens[:, :position]]  # [poems, position, 2]
-        if self.opening is not None and self.opening < position:
-            rhymes = self.opens_the_rhyme(tokens)
-            has[:, self.opening] = torch.stack((~rhymes, rhymes), 1)
-        lacks = ~has & self.free[:position, None]
-        misfits = lacks.flatten(1).float() @ self.demands[:, :position].flatten(1).float().T
-        return misfits == misfits.amin(1, keepdim=True)
+    def _misfits(self, lacks: Tensor) -> Tensor:
+        """[poems, patterns], from the tones that each place lacks: [poems, places, 2]."""
+        return lacks.flatten(1).float() @ self.demands[:, : lacks.shape[1]].flatten(1).T
 
-    def may_take(self, tokens: Tensor, position: int) -> Tensor:
-        """[poems, 3]: whether a live pattern accepts 仄 at `position`, 平, or anything at all."""
-        takes = ~self.demands[:, position].flip(1)
-        takes = torch.cat((takes, takes.all(1, keepdim=True)), 1)
-        return (self.live_patterns(tokens, position)[:, :, None] & takes).any(1)
+    def _lacks(self, tokens: Tensor, position: int) -> Tensor:
+        before = torch.arange(position)
+        has = self.ear.heard(self.sounds.tones, tokens, before)
+        return ~has & self.ear.is_open(tokens, before)[:, :, None]
 
     def opens_the_rhyme(self, tokens: Tensor) -> Tensor:
-        """[poems]: a first line rhymes unless its end can be read as oblique."""
+        """[poems]: a first line rhymes unless it can be read as ending oblique."""
         assert self.opening is not None
-        is_oblique = self.sounds.tones[_OBLIQUE, tokens[:, self.opening]]
-        return ~(is_oblique & self.may_take(tokens, self.opening)[:, _OBLIQUE])
+        misfits = self._misfits(self._lacks(tokens, self.opening + 1))
+        ends_oblique = self.demands[:, self.opening, 0] > 0
+        return ~((misfits == misfits.amin(1, keepdim=True)) & ends_oblique).any(1)
 
-    def allowed(self, tokens: Tensor, position: int) -> Tensor:
-        oblique, level, anything = self.may_take(tokens, position).T
-        return self.by_tone[oblique + 2 * level + anything - 1]
+    def misfits(self, tokens: Tensor, position: int) -> Tensor:
+        """[poems, patterns]: how many tones before `position` are not that pattern's."""
+        lacks = self._lacks(tokens, position)
+        if self.opening is not None and self.opening < position:
+            lacks[:, self.opening, 1] |= ~self.opens_the_rhyme(tokens)
+        return self._misfits(lacks)
+
+    def _live_demands(self, tokens: Tensor, position: int, places: list[int]) -> dict[str, Tensor]:
+        """Each thing that the patterns ask of these places, and [poems, 1]: whether one of the
+        patterns that best fit a poem so far asks it."""
+        misfits = self.misfits(tokens, position)
+        is_live = misfits == misfits.amin(1, keepdim=True)
+        numbers: dict[str, list[int]] = {}
+        for number, pattern in enumerate(self.rules.patterns):
+            numbers.setdefault("".join(pattern[at] for at in places), []).append(number)
+        live = {tones: is_live[:, some].any(1, keepdim=True) for tones, some in numbers.items()}
+        return {tones: poems for tones, poems in live.items() if poems.any()}
+
+    def _polyphones_beside(self, tokens: Tensor, position: int) -> list[int]:
+        line = self.rules.form.positions(self.rules.form.locate(position)[0])
+        beside = [at for at in (position - 1, position + 1) if at in line]
+        return [at for at in beside if self.ear.slots(tokens, torch.tensor([at])).any()]
+
+    def allowed(
+        self, tokens: Tensor, position: int, senses: Tensor, rhyming: Tensor | None
+    ) -> list[Tensor]:
+        """Three of [poems, vocabulary], each narrower than the last: the characters that have a
+        right tone, those that also rhyme, and those that also keep their neighbours' tones right."""
+        table, neighbours = self.sounds.tones, self._polyphones_beside(tokens, position)
+        having = {EITHER: self.sounds.printable}
+        spoiling = {}
+        toned, rhymed, whole = torch.zeros(3, len(tokens), len(table.plain), dtype=torch.bool)
+        demands = self._live_demands(tokens, position, [position, *neighbours])
+        for tones, is_live in demands.items():
+            tone, tones_beside = tones[0], tones[1:]
+            if tone not in having:
+                having[tone] = self.ear.having(table, _ONLY[tone], senses)
+            fitting = is_live & having[tone]
+            toned |= fitting
+            if rhyming is not None and not (position == self.opening and tone == OBLIQUE):
+                fitting &= rhyming
+            rhymed |= fitting
+            for at, wanted in zip(neighbours, tones_beside, strict=True):
+                if wanted == EITHER:
+                    continue
+                if (at, wanted) not in spoiling:
+                    only = _ONLY[wanted]
+                    spoiling[at, wanted] = self.ear.spoiling(table, only, tokens, position, at)
+                rows, spoils = spoiling[at, wanted]
+                fitting[rows] &= ~spoils
+            whole |= fitting
+        return [toned, rhymed, whole]
 
 
 class RhymeRule:
+    """The tensor form of prosody/rhyme.py, without the liberties that are left to people."""
+
     def __init__(self, rules: Rulebook, sounds: Sounds, tones: ToneRule) -> None:
-        self.rules, self.sounds, self.tones = rules, sounds, tones
+        self.rules, self.table, self.tones, self.ear = rules, sounds.rhymes, tones, tones.ear
+        self.groups = sorted({group for group, _ in rules.book.rhymes})
+        # For each tone, [groups, rhymes]: 1 where the rhyme is that group in that tone.
+        self.rhyme_of = {
+            level: torch.zeros(len(self.groups), len(rules.book.rhymes)) for level in (False, True)
+        }
+        for number, (group, level) in enumerate(rules.book.rhymes):
+            self.rhyme_of[level][self.groups.index(group), number] = 1
+        self.sizes = self.table.plain.sum(0).float()  # [rhymes]
         self.set_at = {at: rhyme for rhyme in rules.rhymes for at in rhyme.places}
         self.viable = {rhyme: self._viable(rhyme) for rhyme in rules.rhymes}
 
-    def _tone_at(self, position: int) -> int:
+    def _is_level(self, position: int) -> bool:
         is_opening = position == self.set_at[position].opening
-        return _LEVEL if is_opening or self.rules.patterns[0][position] == LEVEL else _OBLIQUE
+        return is_opening or self.rules.patterns[0][position] == LEVEL
 
     def _viable(self, rhyme: RhymeSet) -> Tensor:
         """[groups]: those asked for that have characters to spare."""
-        asked = torch.tensor(
-            [rhyme.groups is None or group in rhyme.groups for group in self.sounds.groups]
-        )
-        spare = torch.full((len(asked),), 10**6)
-        for tone in {self._tone_at(at) for at in rhyme.positions if self.rules.is_free(at)}:
-            needed = sum(self._tone_at(at) == tone for at in rhyme.places)
-            spare = spare.minimum(self.sounds.members[tone].sum(1).long() - needed)
-        return asked & (spare >= min(_SPARE_RHYMES, int(spare[asked].max())))
-
-    def _written(self, rhyme: RhymeSet, position: int) -> list[int]:
-        return [at for at in rhyme.places if at < position and self.rules.is_free(at)]
+        asked = torch.tensor([rhyme.groups is None or g in rhyme.groups for g in self.groups])
+        spare = torch.full((len(asked),), float(_SPARE_RHYMES))
+        for level in {self._is_level(at) for at in rhyme.positions if self.rules.is_free(at)}:
+            needed = sum(self._is_level(at) == level for at in rhyme.places)
+            spare = spare.minimum(self.rhyme_of[level] @ self.sizes - needed)
+        return asked & (spare == spare[asked].max())
 
     def _is_settled(self, rhyme: RhymeSet, position: int) -> bool:
-        return rhyme.groups is not None or bool(self._written(rhyme, position))
+        return rhyme.groups is not None or any(at < position for at in rhyme.places)
 
-    def open_groups(self, tokens: Tensor, rhyme: RhymeSet, position: int) -> Tensor:
-        """[poems, groups]: those in which all of the set's ends before `position` rhyme."""
+    def _follow(self, tokens: Tensor, rhyme: RhymeSet, position: int) -> tuple[Tensor, Tensor]:
+        """[poems, groups]: those in which all of the set's ends before `position` rhyme; and
+        [poems]: whether an end was in none of them."""
         groups = self.viable[rhyme].expand(len(tokens), -1)
-        for at in self._written(rhyme, position):
-            shared = groups & (self.sounds.members[self._tone_at(at)][:, tokens[:, at]].T > 0)
-            if at == rhyme.opening:
-                shared &= self.tones.opens_the_rhyme(tokens)[:, None]
+        is_broken = torch.zeros(len(tokens), dtype=torch.bool)
+        ends = torch.tensor([at for at in rhyme.places if at < position], dtype=torch.long)
+        if not len(ends):
+            return groups, is_broken
+        heard, counts = self.ear.heard(self.table, tokens, ends), self.ear.is_open(tokens, ends)
+        for index, end in enumerate(ends.tolist()):
+            if end == rhyme.opening:
+                counts[:, index] &= self.tones.opens_the_rhyme(tokens)
+            own = heard[:, index].float() @ self.rhyme_of[self._is_level(end)].T > 0
+            shared = groups & (own | ~counts[:, index, None])
+            is_broken |= ~shared.any(1)
             groups = _unless_empty(shared, groups)
-        return groups
+        return groups, is_broken
 
-    def allowed(self, tokens: Tensor, position: int) -> Tensor | None:
-        rhyme = self.set_at.get(position)
-        if rhyme is None:
-            return None
-        groups = self.open_groups(tokens, rhyme, position)
+    def _wanted(self, tokens: Tensor, position: int, end: int) -> Tensor:
+        """[poems, rhymes]: those that `end` may have, given what is written before `position`."""
+        rhyme = self.set_at[end]
+        groups, _ = self._follow(tokens, rhyme, position)
         if not self._is_settled(rhyme, position):  # a change of rhyme should be heard as one
             for other in self.rules.rhymes:
                 if self._is_settled(other, position):
-                    taken = self.open_groups(tokens, other, position)
+                    taken, _ = self._follow(tokens, other, position)
                     groups = _unless_empty(groups & ~taken, groups)
-        allowed = groups.float() @ self.sounds.members[self._tone_at(position)] > 0
-        allowed.scatter_(1, tokens[:, [at for at in rhyme.places if at != position]], False)
-        if position == rhyme.opening:
-            oblique, level, _ = self.tones.may_take(tokens, position).split(1, 1)
-            allowed = (allowed & level) | (self.sounds.tones[_OBLIQUE] & oblique)
-        return allowed
+        return groups.float() @ self.rhyme_of[self._is_level(end)] > 0
+
+    def allowed(self, tokens: Tensor, position: int, senses: Tensor) -> Tensor | None:
+        """[poems, vocabulary], or None where the rhyme asks nothing."""
+        if rhyme := self.set_at.get(position):
+            allowed = self.ear.having(self.table, self._wanted(tokens, position, position), senses)
+            used = tokens[:, [at for at in rhyme.places if at != position]]
+            return allowed.scatter_(1, used, False)
+        end = position + 1
+        if end in self.set_at and end in self.rules.fixed and position not in self.rules.form.ends:
+            wanted = self._wanted(tokens, position, end)
+            rows, spoils = self.ear.spoiling(self.table, wanted, tokens, position, end)
+            allowed = torch.ones(len(tokens), len(self.table.plain), dtype=torch.bool)
+            allowed[rows] = ~spoils
+            return allowed
+        return None
+
+    def is_broken(self, tokens: Tensor, position: int) -> Tensor:
+        """[poems]"""
+        is_broken = torch.zeros(len(tokens), dtype=torch.bool)
+        for rhyme in self.rules.rhymes:
+            is_broken |= self._follow(tokens, rhyme, position)[1]
+        return is_broken
 
     def sound_ahead(self, tokens: Tensor, position: int, end: int) -> Tensor:
         """[poems]: the number of the sound that `end` must have, or 0 while that is open."""
@@ -154,10 +193,10 @@ class RhymeRule:
         rhyme = self.set_at.get(end)
         if rhyme is None or end == rhyme.opening:
             return numbers
-        groups, level = self.open_groups(tokens, rhyme, position), self._tone_at(end) == _LEVEL
+        groups, _ = self._follow(tokens, rhyme, position)
         decided = groups & (groups.sum(1, keepdim=True) == 1)
         for group in decided.any(0).nonzero()[:, 0].tolist():
-            sound = (self.sounds.groups[group], level)
+            sound = (self.groups[group], self._is_level(end))
             numbers[decided[:, group]] = nearest_sound(self.rules.book, sound)
         return numbers
 
@@ -167,33 +206,37 @@ class Mask:
 
     def __init__(self, rules: Rulebook, vocabulary: Vocabulary) -> None:
         self.rules, sounds = rules, sounds_of(vocabulary, rules.book)
-        self.tones = ToneRule(rules, sounds)
+        self.ear = Ear(rules, sounds)
+        self.tones = ToneRule(rules, sounds, self.ear)
         self.rhymes = RhymeRule(rules, sounds, self.tones)
         self.anything = torch.arange(vocabulary.size) != BLANK
-        self.line_starts = {0, *(end + 1 for end in rules.form.ends)}
 
-    def repeats(self, tokens: Tensor, position: int) -> Tensor:
+    def _barred(self, tokens: Tensor, position: int) -> Tensor:
         """[poems, length]: the tokens that would be a repeat. Doubling the character just written
-        (叠字) is no repeat, unless it was already doubled."""
+        (叠字) is no repeat, unless it was already doubled or a couplet would have to mirror it."""
         used = tokens.clone()
-        if position not in self.line_starts:
+        starts_line = self.rules.form.locate(position)[1] == 0
+        if not starts_line and self.rules.form.name != COUPLET:
             used[:, position - 1] = BLANK
         return used
 
     def allowed(self, tokens: Tensor, position: int) -> Tensor:
         """[poems, vocabulary]. Where a small vocabulary cannot keep every rule, it gives up the
         ban on repeats, then the rhyme, then the tone; the checker then reports what was lost."""
-        allowed = _unless_empty(self.tones.allowed(tokens, position), self.anything)
-        if (rhyming := self.rhymes.allowed(tokens, position)) is not None:
-            allowed = _unless_empty(allowed & rhyming, allowed)
+        senses = self.ear.usual_senses(tokens, position)
+        rhyming = self.rhymes.allowed(tokens, position, senses)
+        allowed = self.anything
+        for narrower in self.tones.allowed(tokens, position, senses, rhyming):
+            allowed = _unless_empty(narrower, allowed)
+        if position in self.rules.repeats.values():  # new neighbours might change its reading
+            allowed = _unless_empty(allowed & (self.ear.scores.slot_of == 0), allowed)
         if self.rules.tidy:
-            fresh = allowed.scatter(1, self.repeats(tokens, position), False)
+            fresh = allowed.scatter(1, self._barred(tokens, position), False)
             allowed = _unless_empty(fresh, allowed)
         return allowed
 
     def misread(self, tokens: Tensor, position: int) -> Tensor:
-        """[poems]: whether what is written before `position` fits no tone pattern."""
-        has = self.tones.sounds.tones.T[tokens[:, :position]]
-        lacks = ~has & self.tones.free[:position, None]
-        demands = self.tones.demands[:, :position]
-        return (lacks.flatten(1).float() @ demands.flatten(1).float().T).amin(1) > 0
+        """[poems]: whether what is written before `position` breaks a tone or a rhyme, once each
+        character is read in its context."""
+        has_wrong_tone = self.tones.misfits(tokens, position).amin(1) > 0
+        return has_wrong_tone | self.rhymes.is_broken(tokens, position)

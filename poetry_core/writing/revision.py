@@ -1,6 +1,6 @@
 """推敲 itself: weighing one character against the others that could stand in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,8 +13,14 @@ from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import LOST, Poem, split_like
 from poetry_core.poem.script import is_rare, simplified
 from poetry_core.prosody.books import book
-from poetry_core.prosody.checker import Verdict, check
-from poetry_core.text import Text, require_range
+from poetry_core.prosody.checker import check_poem, judge, verse_of
+from poetry_core.prosody.couplets import mirrored_repeats
+from poetry_core.prosody.forms import COUPLET
+from poetry_core.prosody.rhyme import RHYME_RULES
+from poetry_core.prosody.scansion import tone_marks
+from poetry_core.prosody.senses import hear, senses_of
+from poetry_core.prosody.verdict import Verdict
+from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.decoder import Hypotheses
 
 _WEIGHED = 56  # characters that are read in place; the text before alone shortlists them
@@ -28,6 +34,7 @@ class Draft:
     poem: Poem
     rules: str = "strict"
     book: str = "pingshui"
+    readings: tuple[tuple[int, str], ...] = ()  # the poet's own: a position, and a Sound's name
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -37,25 +44,47 @@ class Draft:
     def text(self) -> str:
         return self.poem.text
 
-    def verdict(self, written: Sequence[int] = ()) -> Verdict:
-        return check(self.lines, hint=self.poem.tune, book=self.book, written=written)
+    def verdict(self) -> Verdict:
+        return check_poem(self.poem, book=self.book, chosen=self.readings)
 
     def twins(self, position: int) -> list[int]:
-        """The position, with any that the tune requires to be the same character."""
-        tune = self.verdict().form.tune if self.rules != "off" else None
-        repeats = dict(tune.repeats) if tune else {}
+        """The position, with any that the form requires to be the same character."""
+        form = self.verdict().form
+        repeats = form.tune.repeats if form.tune and self.rules != "off" else {}
+        if form.name == COUPLET and self.rules != "off":
+            repeats = mirrored_repeats(form, dict(enumerate(self.text)))
         first = repeats.get(position, position)
         return [first, *(later for later, earlier in repeats.items() if earlier == first)]
+
+    def _without_readings_at(self, positions: Sequence[int]) -> tuple[tuple[int, str], ...]:
+        return tuple((at, name) for at, name in self.readings if at not in positions)
+
+    def read_as(self, position: int, name: str) -> "Draft":
+        """With the poet's choice of reading, from Verdict.alternatives. An empty name leaves it to
+        the context again."""
+        require_range(Text("The position", "位置"), position, 0, len(self.text) - 1)
+        readings = self._without_readings_at([position])
+        if not name:
+            return replace(self, readings=readings)
+        character = self.text[position]
+        if name not in [sense.name for sense in senses_of(character)]:
+            raise InputError(
+                f"{character} has no reading {name}.", f"“{character}”没有“{name}”这个读音。"
+            )
+        return replace(self, readings=(*readings, (position, name)))
 
     def replaced(self, positions: Sequence[int], character: str) -> "Draft":
         """`character` is as a person typed it."""
 
         def put(lines: tuple[str, ...], new: str) -> tuple[str, ...]:
-            text = "".join(new if at in positions else old for at, old in enumerate("".join(lines)))
-            return split_like(text, self.poem.shape)
+            text = list("".join(lines))
+            for position in positions:
+                text[position] = new
+            return split_like("".join(text), self.poem.shape)
 
         poem = self.poem._replace(lines=put(self.lines, simplified(character)))
-        return replace(self, poem=poem.shown_as(put(self.poem.shown, character)))
+        poem = poem.shown_as(put(self.poem.shown, character))
+        return replace(self, poem=poem, readings=self._without_readings_at(positions))
 
 
 class Choice(NamedTuple):
@@ -71,49 +100,67 @@ class Choices(NamedTuple):
     mends: bool  # False when no one character can put right the fault at this place
 
 
-def _faults(draft: Draft, written: Sequence[int]) -> list[int | None]:
-    faults = draft.verdict(written).faults if draft.rules != "off" else []
-    if draft.rules == "rhyme":
-        faults = [fault for fault in faults if fault.rule in ("出韵", "重韵", "叠句")]
-    return [fault.position for fault in faults]
+class _Judge:
+    """Says which characters may stand at some places of a draft."""
 
+    def __init__(self, draft: Draft, places: list[int]) -> None:
+        self.draft, self.places, self.present = draft, places, draft.verdict()
+        self.book = book(self.present.book)
+        self.present_faults = self._faults(self.present)
+        self._found: dict[object, list[int | None]] = {}
 
-def _lawful(
-    model: Model, draft: Draft, places: list[int], order: list[int], mend: bool
-) -> list[str]:
-    """The first characters in `order` that add no fault and, if `mend`, leave none in their place."""
-    most = sum(not (mend and at in places) for at in _faults(draft, ()))
-    text, found = draft.text, []
-    rhymes, loose = book(draft.verdict().book), book("cilin")
-    at_end = any(
-        at in draft.verdict().rhyme_positions or at + 1 == len(draft.lines[0]) for at in places
-    )
-    beside = {
-        text[at]
-        for at in (places[0] - 1, places[0] + 1)
-        if 0 <= at < len(text) and text.count(text[at]) == 1
-    }
-    by_sound: dict[object, bool] = {}
-    for character in map(model.vocabulary.character, order):
-        if (
-            character == text[places[0]]
-            or is_rare(character)
-            or (draft.rules != "off" and character in text and character not in beside)
-        ):
-            continue
-        sound = (
-            (rhymes.readings(character), loose.readings(character))
-            if at_end
-            else frozenset(rhymes.tones(character, True))
-        )
-        if sound not in by_sound:
-            faults = _faults(draft.replaced(places, character), places)
-            by_sound[sound] = len(faults) <= most and not (mend and set(faults) & set(places))
-        if by_sound[sound]:
-            found.append(character)
-            if len(found) == _WEIGHED:
-                break
-    return found
+    def _faults(self, verdict: Verdict) -> list[int | None]:
+        """Where they are. A suggestion is also held to readings that are known and usual."""
+        if self.draft.rules == "off":
+            return []
+        if self.draft.rules == "rhyme":
+            return [fault.position for fault in verdict.faults if fault.rule in RHYME_RULES]
+        found = [fault.position for fault in verdict.faults]
+        for remark in verdict.remarks if verdict is not self.present else ():
+            if remark.position in self.places and remark.rule in ("多音", "未收", "变通", "通押"):
+                found.append(remark.position)
+        return found
+
+    def _sound(self, character: str) -> object:
+        """All that the rules can hear of the character. Most characters sound like an earlier one."""
+        line, column = self.present.layout.locate(self.places[0])
+        old = self.draft.lines[line]
+        new = old[:column] + character + old[column + 1 :]
+        heard = hear((new,), self.book, {})
+        is_an_end = self.places[0] in self.present.form.ends
+        tones = tone_marks(heard), tone_marks(heard, usual_only=True)
+        return tones, heard[-1], heard[column] if is_an_end else (), character in self.draft.text
+
+    def _faults_with(self, character: str) -> list[int | None]:
+        sound = self._sound(character)
+        if sound not in self._found:
+            trial, form = self.draft.replaced(self.places, character), self.present.form
+            verdict = judge(verse_of(trial.poem, trial.readings), form, self.draft.book)
+            self._found[sound] = self._faults(verdict)
+        return self._found[sound]
+
+    def _is_fresh(self, character: str) -> bool:
+        """It is not in the poem, unless it would double a neighbour (叠字)."""
+        text, first = self.draft.text, self.places[0]
+        if character == text[first] or is_rare(character):
+            return False
+        if self.draft.rules == "off" or character not in text:
+            return True
+        return text.count(character) == 1 and abs(text.index(character) - first) == 1
+
+    def lawful(self, characters: Iterable[str], mend: bool) -> list[str]:
+        """The first that add no fault and, if `mend`, leave none in their place."""
+        is_shapeless = not self.present.form.name  # no character can mend that
+        elsewhere = [at for at in self.present_faults if at not in self.places]
+        most = len(elsewhere if mend else self.present_faults)
+        found = []
+        for character in filter(self._is_fresh, characters):
+            faults = [] if is_shapeless else self._faults_with(character)
+            if len(faults) <= most and not (mend and set(faults) & set(self.places)):
+                found.append(character)
+                if len(found) == _WEIGHED:
+                    break
+        return found
 
 
 def _shortlist_order(model: Model, draft: Draft, position: int, before: Tensor) -> list[int]:
@@ -143,8 +190,9 @@ def choices(model: Model, draft: Draft, position: int, count: int = 12) -> Choic
     trials.read_to(position)
     before = trials.outlook()[0]
     order = _shortlist_order(model, draft, position, before)
-    mending = _lawful(model, draft, places, order, mend=True)
-    characters = [text[position], *(mending or _lawful(model, draft, places, order, mend=False))]
+    rules, likeliest = _Judge(draft, places), list(map(model.vocabulary.character, order))
+    mending = rules.lawful(likeliest, mend=True)
+    characters = [text[position], *(mending or rules.lawful(likeliest, mend=False))]
 
     tokens = torch.from_numpy(model.vocabulary.encode("".join(characters))).long()
     trials.select(torch.zeros_like(tokens))

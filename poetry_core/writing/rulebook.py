@@ -1,39 +1,47 @@
 """From a request to the rules that its poem must keep: every tone pattern and rhyme that the fixed
 characters leave open. This needs no model, and finds conflicts before any writing starts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
 
+from poetry_core.poem.record import LOST
 from poetry_core.poem.script import typed
-from poetry_core.prosody.books import Book, book
-from poetry_core.prosody.checker import are_neighbours
-from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, Form, line_endings, rescued, variants
+from poetry_core.prosody.books import Book, Rhyme, book
+from poetry_core.prosody.couplets import mirrored_repeats
+from poetry_core.prosody.forms import (
+    COUPLET,
+    EITHER,
+    LEVEL,
+    OBLIQUE,
+    OLD_QUATRAIN,
+    OPPOSITE,
+    Form,
+)
+from poetry_core.prosody.rhyme import (
+    RhymeSet,
+    are_neighbours,
+    groups_of,
+    reused_rhymes,
+    rhyme_sets,
+)
+from poetry_core.prosody.senses import Readings, hear
+from poetry_core.prosody.tunes import Tune
 from poetry_core.text import InputError, Text
-from poetry_core.writing.frame import frame
+from poetry_core.writing.frame import Frame, frame
+from poetry_core.writing.patterns import FixedTones, couplet_patterns, regulated_patterns
 from poetry_core.writing.request import Request
 
-_MOST_PATTERNS = 64  # for each way of starting; only 排律 reach it
-_RARE_READING = 2  # what a user's character costs in a rare reading; a tolerated variant costs 1
 _OTHER_LENGTH = {"五绝": "七绝", "七绝": "五绝", "五律": "七律", "七律": "五律"}
 
 
 @dataclass(frozen=True)
-class RhymeSet:
-    positions: tuple[int, ...]
-    groups: frozenset[str] | None  # those that the request leaves open; None for any
-    opening: int | None = None  # a first line's end, which rhymes if it is level
-
-    @property
-    def places(self) -> tuple[int, ...]:
-        return self.positions if self.opening is None else (self.opening, *self.positions)
-
-
-@dataclass(frozen=True)
 class Rulebook:
+    """Positions count in the order of writing, in which a couplet's clauses are interleaved."""
+
     form: Form
     book: Book
     fixed: dict[int, str]
+    typed: dict[int, str]  # the fixed characters as the person typed them
     patterns: tuple[str, ...]  # the poem's tones must fit one of these
     rhymes: tuple[RhymeSet, ...]
     repeats: dict[int, int]  # a position, and the earlier one that it repeats
@@ -61,230 +69,270 @@ class _Broken(Exception):
 
 _TONES = Text("the tone pattern (平仄)", "平仄")
 _RHYME = Text("the rhyme (押韵)", "押韵")
+_REUSE = Text("the rule against rhyming on one character twice (重韵)", "不重韵")
+_REPEAT = Text("the repeat that the form asks for (叠句)", "叠句")
+_NO_PATTERN = Text(
+    "the rules, as lines of these lengths have no tone pattern", "格律（这种句式没有平仄谱）"
+)
+_LEVEL_RHYME = Text("the rule that regulated verse rhymes on level tones", "近体诗押平声韵")
+_TUNE_RHYME = Text("the tone that this tune rhymes in", "词牌所用韵的平仄")
+_COUPLET_TONES = Text(
+    "a couplet's tones, which are opposed, and end oblique above and level below",
+    "对联平仄相对、上联收仄、下联收平",
+)
 
 
-def _cost(tones: str, start: int, fixed: dict[int, str], rhymes: Book) -> int | None:
-    """How far the fixed characters must be stretched to fit these tones; None if they cannot."""
-    cost = 0
-    for position, tone in enumerate(tones, start):
-        if tone != EITHER and (character := fixed.get(position)) and rhymes.readings(character):
-            if (tone == LEVEL) not in rhymes.tones(character):
-                return None
-            cost += _RARE_READING * (
-                (tone == LEVEL) not in rhymes.tones(character, usual_only=True)
-            )
-    return cost
+def _writing_order(form: Form) -> tuple[Form, dict[int, int]]:
+    """The form as it is written, and where each position of the poem then stands. The network
+    answers a clause best straight after it."""
+    lines = list(range(len(form.shape)))
+    if form.name == COUPLET:
+        lines = [line for pair in form.parallel for line in pair]
+    positions = [position for line in lines for position in form.positions(line)]
+    shape = tuple(form.shape[line] for line in lines)
+    written = replace(form, shape=shape, interleaved=form.name == COUPLET)
+    return written, {position: place for place, position in enumerate(positions)}
 
 
-def _couplets(
-    size: int, number: int, level_start: bool, first_end: bool
-) -> Iterator[tuple[str, int]]:
-    for upper, lower in product(variants(size, first_end and number == 0), variants(size, True)):
-        if upper.level_start == level_start != lower.level_start:
-            tones = upper.tones + (rescued(lower.tones) if upper.needs_rescue else lower.tones)
-            yield tones, upper.tolerated
+class _Compiler:
+    """The rules for one request in one form."""
 
+    def __init__(self, request: Request, form: Form, given: Frame) -> None:
+        self.request, self.book = request, book(form.book(request.book))
+        self.form, self.place_of = _writing_order(form)
+        self.fixed = {self.place_of[at]: character for at, character in given.fixed.items()}
+        self.typed = {self.place_of[at]: character for at, character in given.typed.items()}
+        self.length = sum(form.shape)
+        self.repeats: dict[int, int] = {}
+        self._listen()
 
-def _regulated_patterns(
-    form: Form, fixed: dict[int, str], rhymes: Book, first_ends: tuple[bool, ...]
-) -> list[str]:
-    size, schemes = form.shape[0], []
-    for level_start, first_end in product((False, True), first_ends):
-        total, choices = 0, []
-        for number in range(len(form.shape) // 2):
-            costs = {
-                tones: cost + tolerated
-                for tones, tolerated in _couplets(
-                    size, number, level_start == (number % 2 == 0), first_end
-                )
-                if (cost := _cost(tones, 2 * size * number, fixed, rhymes)) is not None
-            }
-            if not costs:
-                break
-            total += min(costs.values())
-            choices.append([tones for tones, cost in costs.items() if cost == min(costs.values())])
-        else:
-            schemes.append(
-                (total, ["".join(parts) for parts in islice(product(*choices), _MOST_PATTERNS)])
-            )
-    least = min((total for total, _ in schemes), default=0)
-    return [pattern for total, patterns in schemes if total == least for pattern in patterns]
+    def _listen(self) -> None:
+        text = "".join(self.fixed.get(at, LOST) for at in range(self.length))
+        spellings = {at: own for at, own in self.typed.items() if own != self.fixed[at]}
+        self.heard: list[Readings] = hear(self.form.split(text), self.book, spellings)
+        for end in self.form.ends if self.request.reply else ():
+            # The answered poem may rhyme on a rare sense; the mask then finds a word for it.
+            if end - 1 not in self.fixed:
+                listed = self.book.readings(text[end])
+                self.heard[end] += tuple(reading._replace(usual=False) for reading in listed)
+        self.tones = FixedTones(self.heard)
 
-
-def _groups(
-    positions: list[int], tones: str, fixed: dict[int, str], rhymes: Book, chosen: set[str] | None
-) -> frozenset[str] | None:
-    """The groups in which all the fixed characters at `positions` rhyme, usual readings first."""
-    given = [
-        (fixed[at], tones[at] == LEVEL)
-        for at in positions
-        if at in fixed and rhymes.readings(fixed[at])
-    ]
-    if not given:
-        return None if chosen is None else frozenset(chosen)
-    for usual_only in (True, False):
-        options = [
-            {r.group for r in rhymes.readings(c, usual_only) if r.level == level}
-            for c, level in given
-        ]
-        if shared := set.intersection(*options, *([chosen] if chosen is not None else [])):
-            return frozenset(shared)
-    raise _Broken(_RHYME)
-
-
-def _forbid_repeats(positions: list[int], fixed: dict[int, str]) -> None:
-    given = [fixed[position] for position in positions if position in fixed]
-    if len(set(given)) < len(given):
-        raise _Broken(Text("the rule against rhyming on one character twice (重韵)", "不重韵"))
-
-
-def _only_at(positions: list[int], tones: str) -> str:
-    return "".join(tone if position in positions else EITHER for position, tone in enumerate(tones))
-
-
-def _chosen_rhymes(request: Request, rhymes: Book) -> list[tuple[str, bool]]:
-    name = typed(request.rhyme)
-    if len(name) > 1 and rhymes.name == "cilin" and "部" not in name:
-        name = book("pingshui").mates(book("pingshui").find(name)[0])[0]
-    return rhymes.find(name) if name else []
-
-
-def _for_tune(request: Request, form: Form, fixed: dict[int, str], rhymes: Book) -> Rulebook:
-    tune = form.tune
-    assert tune is not None
-    repeats, fixed, tones = dict(tune.repeats), dict(fixed), "".join(tune.tones)
-    for later, earlier in [*repeats.items()] * 2:
-        given = {fixed[position] for position in (later, earlier) if position in fixed}
-        if len(given) > 1:
-            raise _Broken(Text("the tune's repeat (叠句)", "叠句"))
-        fixed |= dict.fromkeys((later, earlier), given.pop()) if given else {}
-    sets = [[tune.ends[line] for line in lines] for lines in tune.rhymes]
-    if request.rules != "strict":
-        tones = _only_at([position for positions in sets for position in positions], tones)
-    if _cost(tones, 0, fixed, rhymes) is None:
-        raise _Broken(_TONES)
-    wanted, found = _chosen_rhymes(request, rhymes), []
-    for positions in sets:
-        _forbid_repeats([position for position in positions if position not in repeats], fixed)
-        levels = {tones[position] == LEVEL for position in positions}
-        chosen = {
-            group
-            for group, level in wanted
-            if level in levels and all((group, other) in rhymes.rhymes for other in levels)
-        }
-        wanted = [] if chosen else wanted
-        found.append(
-            RhymeSet(tuple(positions), _groups(positions, tones, fixed, rhymes, chosen or None))
-        )
-    if wanted:
-        raise _Broken(Text("the tone that this tune rhymes in", "词牌所用韵的平仄"))
-    return Rulebook(form, rhymes, fixed, (tones,), tuple(found), repeats, request.rules != "off")
-
-
-def _strict(request: Request, form: Form, fixed: dict[int, str], rhymes: Book) -> Rulebook:
-    if not form.is_regulated:
-        raise _Broken(
-            Text(
-                "the rules, as lines of these lengths have no tone pattern",
-                "格律（这种句式没有平仄谱）",
-            )
-        )
-    opening, ends = form.ends[0], form.ends[1::2]
-    wanted = _chosen_rhymes(request, rhymes)
-    chosen = {group for group, level in wanted if level} if wanted else None
-    if wanted and not chosen:
-        raise _Broken(Text("the rule that regulated verse rhymes on level tones", "近体诗押平声韵"))
-    patterns = _regulated_patterns(form, fixed, rhymes, line_endings(0))
-    if not patterns:
-        raise _Broken(_TONES)
-    _forbid_repeats(ends, fixed)
-    level = LEVEL * sum(form.shape)
-    groups = _groups(ends, level, fixed, rhymes, chosen)
-    if opening not in fixed:
+    def _rulebook(self, patterns: Sequence[str], rhymes: Sequence[RhymeSet] = ()) -> Rulebook:
         return Rulebook(
-            form,
-            rhymes,
-            fixed,
-            tuple(patterns),
-            (RhymeSet(tuple(ends), groups, opening),),
-            {},
-            True,
+            form=self.form,
+            book=self.book,
+            fixed=self.fixed,
+            typed=self.typed,
+            patterns=tuple(map(self._with_repeats, patterns)),
+            rhymes=tuple(rhymes),
+            repeats=self.repeats,
+            tidy=self.request.rules != "off",
         )
-    if any(pattern[opening] == OBLIQUE for pattern in patterns):
-        patterns = [pattern for pattern in patterns if pattern[opening] == OBLIQUE]
-    else:
-        _forbid_repeats([opening, *ends], fixed)
+
+    def _only_at(self, positions: Collection[int], tones: str) -> str:
+        return "".join(tones[at] if at in positions else EITHER for at in range(self.length))
+
+    def _repeat(self, repeats: dict[int, int], optional: Collection[int] = ()) -> None:
+        """A fixed character fixes its repeats too."""
+        self.repeats = dict(repeats)
+        for later, earlier in repeats.items():
+            if earlier not in self.fixed and later in self.fixed:
+                self.fixed[earlier], self.typed[earlier] = self.fixed[later], self.typed[later]
+        for later, earlier in repeats.items():
+            if earlier in self.fixed:
+                self.typed.setdefault(later, self.typed[earlier])
+                if self.fixed.setdefault(later, self.fixed[earlier]) != self.fixed[earlier]:
+                    if later not in optional:
+                        raise _Broken(_REPEAT)
+                    del self.repeats[later]
+        self._listen()
+
+    def _with_repeats(self, pattern: str) -> str:
+        """A character must also have the tone of the place where it is repeated."""
+        tones = list(pattern)
+        for later, earlier in self.repeats.items():
+            if tones[earlier] == EITHER and earlier not in self.fixed:
+                tones[earlier] = tones[later]
+        return "".join(tones)
+
+    def _asked_rhymes(self) -> list[Rhyme]:
+        name = typed(self.request.rhyme)
+        if len(name) > 1 and self.book.name == "cilin" and "部" not in name:
+            old = book("pingshui")
+            name = old.mates(old.find(name)[0])[0]
+        return self.book.find(name) if name else []
+
+    def _asked_groups(self, tone: str) -> set[str] | None:
+        asked = self._asked_rhymes()
+        return {group for group, level in asked if level == (tone == LEVEL)} if asked else None
+
+    def _open(self, positions: Sequence[int], tones: str, asked: set[str] | None) -> RhymeSet:
+        """The set, with the groups in which all its fixed characters rhyme, usual readings first."""
+        given = {at: self.fixed[at] for at in positions if at in self.fixed}
+        is_borrowed = bool(self.request.reply) and asked is None  # so it is kept, right or wrong
+        if reused_rhymes(self.form, given) and not is_borrowed:
+            raise _Broken(_REUSE)
+        known = [at for at in given if self.heard[at]]
+        for usual_only in (True, False):
+            options = [groups_of(self.heard[at], tones[at], usual_only) for at in known]
+            if asked is not None:
+                options.append(asked)
+            if not options:
+                return RhymeSet(tuple(positions))
+            if shared := set.intersection(*options):
+                return RhymeSet(tuple(positions), frozenset(shared))
+        if is_borrowed:
+            return RhymeSet(())
+        raise _Broken(_RHYME)
+
+    def _tune_tones(self, tune: Tune) -> str:
+        """The writer keeps to custom. A person's own character needs only to be no fault."""
+        if self.request.rules != "strict":
+            return self._only_at([at for ends in tune.rhymes for at in ends], tune.pattern)
+        tones = list(tune.customary_pattern)
+        for position in self.fixed:
+            tones[position] = EITHER if tune.is_often_ignored(position) else tune.pattern[position]
+        return "".join(tones)
+
+    def _ci(self, tune: Tune) -> Rulebook:
+        self._repeat(tune.repeats, tune.optional_repeats)
+        tones = self._tune_tones(tune)
+        if not self.tones.allow(tones):
+            raise _Broken(_TONES)
+        asked, rhymes = self._asked_rhymes(), []
+        for positions in tune.rhymes:  # the rhyme that was asked for goes to the first that can
+            levels = {tones[position] == LEVEL for position in positions}
+            groups = {group for group, level in asked if level in levels}
+            groups = {g for g in groups if all((g, level) in self.book.rhymes for level in levels)}
+            rhymes.append(self._open(positions, tones, groups or None))
+            asked = [] if groups else asked
+        if asked:
+            raise _Broken(_TUNE_RHYME)
+        return self._rulebook([tones], rhymes)
+
+    def _rhyme_from_first_line(self, ends: Sequence[int], asked: set[str] | None) -> RhymeSet:
+        """A fixed, level first line gives the rhyme or, failing that, borrows a neighbour of it."""
+        level, first = LEVEL * self.length, self.form.ends[0]
         try:
-            ends, groups = [opening, *ends], _groups([opening, *ends], level, fixed, rhymes, chosen)
-        except _Broken:
-            given = [fixed[end] for end in ends if end in fixed]
-            near = [
-                g
-                for g in groups or ()
-                if all(
-                    are_neighbours(fixed[opening], c) for c in given or rhymes.mates((g, True))[:30]
-                )
-            ]
-            if rhymes.name == "pingshui" and near:
-                groups = frozenset(near)
-            elif not (patterns := _regulated_patterns(form, fixed, rhymes, (False,))):
-                raise
-    return Rulebook(
-        form, rhymes, fixed, tuple(patterns), (RhymeSet(tuple(ends), groups),), {}, True
-    )
-
-
-def _rhyme_only(request: Request, form: Form, fixed: dict[int, str], rhymes: Book) -> Rulebook:
-    ends, wanted = form.ends[1::2], _chosen_rhymes(request, rhymes)
-    _forbid_repeats(ends, fixed)
-    for tone in (LEVEL, OBLIQUE):
-        tones = _only_at(ends, tone * sum(form.shape))
-        chosen = {group for group, level in wanted if level == (tone == LEVEL)} if wanted else None
-        try:
-            groups = _groups(ends, tones, fixed, rhymes, chosen)
-        except _Broken:
-            continue
-        if groups is None or groups:
-            return Rulebook(
-                form,
-                rhymes,
-                fixed,
-                (tones,),
-                (RhymeSet(tuple(ends), groups),),
-                {},
-                request.rules != "off",
-            )
-    raise _Broken(_RHYME)
-
-
-def _compile(request: Request, form: Form, fixed: dict[int, str]) -> Rulebook:
-    rhymes = book(form.book(request.book))
-    if request.rules == "off" and not typed(request.rhyme):
-        return Rulebook(form, rhymes, fixed, (EITHER * sum(form.shape),), (), {}, False)
-    compiler = _for_tune if form.tune else _strict if request.rules == "strict" else _rhyme_only
-    return compiler(request, form, fixed, rhymes)
-
-
-def _cause(request: Request, form: Form, fixed: dict[int, str]) -> Text:
-    """Add the fixed characters one by one, and name the first that breaks a rule."""
-    given = sorted(fixed.items())
-    for count in range(len(given) + 1):
-        try:
-            _compile(request, form, dict(given[:count]))
+            return self._open([first, *ends], level, asked)
         except _Broken as broken:
-            rule = broken.rule
-            break
-    if count == 0:
-        return Text(f"This request cannot keep {rule.en}.", f"这个要求不合{rule.zh}。")
-    position, character = given[count - 1]
-    line, column = (index + 1 for index in form.locate(position))
-    readings = book(form.book(request.book)).readings(character)
+            rest, own = self._open(ends, level, asked), groups_of(self.heard[first], LEVEL)
+            near = {g for g in rest.groups or () if are_neighbours(own, g, self.book.name)}
+            if broken.rule == _REUSE or not near:
+                raise
+            return replace(rest, groups=frozenset(near))
+
+    def _regulated(self) -> Rulebook:
+        first, asked = self.form.ends[0], self._asked_groups(LEVEL)
+        if asked == set():
+            raise _Broken(_LEVEL_RHYME)
+        # A reply rhymes its first line only if the poem that it answers did.
+        first_ends = (False,) if self.request.reply and first not in self.fixed else (False, True)
+        patterns = regulated_patterns(self.form, self.tones, first_ends)
+        if not patterns:
+            raise _Broken(_TONES)
+        if len(self.form.shape) == 1:
+            return self._rulebook(patterns)
+        ends = rhyme_sets(self.form)[0].positions
+        rhyme = self._open(ends, LEVEL * self.length, asked)
+        if first not in self.fixed:
+            opening = first if True in first_ends else None
+            return self._rulebook(patterns, [replace(rhyme, opening=opening)])
+        unrhymed = [pattern for pattern in patterns if pattern[first] == OBLIQUE]
+        if not unrhymed:
+            try:
+                return self._rulebook(patterns, [self._rhyme_from_first_line(ends, asked)])
+            except _Broken:
+                unrhymed = regulated_patterns(self.form, self.tones, (False,))
+                if not unrhymed:
+                    raise
+        return self._rulebook(unrhymed, [rhyme])
+
+    def _rhyme_only(self) -> Rulebook:
+        if self.request.reply or len(self.form.shape) == 1:  # nothing is left to rhyme
+            return self._rulebook([EITHER * self.length])
+        ends = rhyme_sets(self.form)[0].positions
+        rule = _RHYME
+        for tone in (OBLIQUE, LEVEL) if self.form.name == OLD_QUATRAIN else (LEVEL, OBLIQUE):
+            tones = self._only_at(ends, tone * self.length)
+            try:
+                rhyme = self._open(ends, tones, self._asked_groups(tone))
+            except _Broken as broken:
+                rule = broken.rule
+            else:
+                return self._rulebook([tones], [rhyme])
+        raise _Broken(rule)
+
+    def _couplet(self) -> Rulebook:
+        self._repeat(mirrored_repeats(self.form, self.fixed))
+        upper_end, lower_end = self.form.ends[-2:]
+        if self.request.rules == "strict":
+            patterns = couplet_patterns(self.form, self.tones)
+        else:
+            tones = [EITHER] * self.length
+            tones[upper_end] = LEVEL if self.tones.possible[upper_end] == LEVEL else OBLIQUE
+            tones[lower_end] = OPPOSITE[tones[upper_end]]
+            patterns = list(filter(self.tones.allow, ["".join(tones)]))
+        if not patterns:
+            raise _Broken(_COUPLET_TONES)
+        asked = self._asked_groups(patterns[0][lower_end])
+        rhymes = [] if asked is None else [self._open([lower_end], patterns[0], asked)]
+        return self._rulebook(patterns, rhymes)
+
+    def compile(self) -> Rulebook:
+        request, form = self.request, self.form
+        if request.rules == "off" and not typed(request.rhyme):
+            return self._rulebook([EITHER * self.length])
+        if form.tune:
+            return self._ci(form.tune)
+        if form.name == COUPLET:
+            return self._couplet()
+        if request.rules != "strict" or form.name == OLD_QUATRAIN:
+            return self._rhyme_only()
+        if form.is_regulated:
+            return self._regulated()
+        if request.reply:
+            return self._rhyme_only()
+        raise _Broken(_NO_PATTERN)
+
+
+def _compile(request: Request, given: Frame) -> Rulebook:
+    """Under the first of the frame's forms that can be kept."""
+    failures = []
+    for form in given.forms:
+        try:
+            return _Compiler(request, form, given).compile()
+        except _Broken as broken:
+            failures.append(broken)
+    raise failures[0]
+
+
+def _blame(request: Request, given: Frame, position: int, rule: Text) -> Text:
+    compiler = _Compiler(request, given.form, given)
+    readings = compiler.heard[compiler.place_of[position]]
     en = ", ".join(f"{r.group} {'level' if r.level else 'oblique'}" for r in readings)
     zh = "、".join(f"{r.group}，{'平' if r.level else '仄'}声" for r in readings)
+    character = given.typed[position]
+    line, column = (index + 1 for index in given.form.locate(position))
     return Text(
         f"{character} ({en}) at line {line}, character {column} cannot keep {rule.en}.",
         f"第 {line} 句第 {column} 字“{character}”（{zh}）不合{rule.zh}的要求。",
     )
+
+
+def _cause(request: Request, given: Frame, rule: Text) -> Text:
+    """Take the fixed characters away from the last, and name the one whose going lets the rest keep
+    the rules. `rule` is the one that they break all together."""
+    fewer = Frame(given.forms, dict(given.fixed), dict(given.typed))
+    for position in sorted(given.fixed, reverse=True):
+        del fewer.fixed[position], fewer.typed[position]
+        try:
+            _compile(request, fewer)
+        except _Broken as broken:
+            rule = broken.rule
+        else:
+            return _blame(request, given, position, rule)
+    return Text(f"This request cannot keep {rule.en}.", f"这个要求不合{rule.zh}。")
 
 
 def _looser(request: Request, form: Form) -> Iterator[tuple[Text, Request]]:
@@ -303,15 +351,15 @@ def _looser(request: Request, form: Form) -> Iterator[tuple[Text, Request]]:
 
 
 def compile_request(request: Request) -> Rulebook:
-    form, fixed = frame(request)
+    given = frame(request)
     try:
-        return _compile(request, form, fixed)
-    except _Broken:
-        pass
-    for change, nearest in _looser(request, form):
+        return _compile(request, given)
+    except _Broken as broken:
+        rule = broken.rule
+    for change, nearest in _looser(request, given.form):
         try:
-            _compile(nearest, *frame(nearest))
+            _compile(nearest, frame(nearest))
         except (_Broken, InputError):
             continue
-        raise ConflictError(_cause(request, form, fixed), change, nearest)
+        raise ConflictError(_cause(request, given, rule), change, nearest)
     raise AssertionError("with the rules off, every request works")

@@ -1,6 +1,6 @@
 import pytest
 
-from poetry_core import write
+from poetry_core import InputError, write
 from poetry_core.poem.record import Poem
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
@@ -14,8 +14,7 @@ def test_replacements_keep_the_rules_and_are_scored_on_both_sides(shipped, posit
     draft = Draft(Poem(TOWER))
     present, others, _ = choices(shipped, draft, position)
     assert len(others) == 12 and all(
-        draft.replaced([position], choice.character).verdict([position]).regulated
-        for choice in others
+        draft.replaced([position], choice.character).verdict().regulated for choice in others
     )
     new, old = (
         shipped.score([poem.lines])[0]
@@ -36,3 +35,20 @@ def test_a_fault_is_mended_and_a_repeat_changes_with_its_twin(shipped):
     desk = Desk.of(write(shipped, form="如梦令", seed=0)[0], Request()).select(shipped, 25)
     lines = desk.put(shipped, desk.choices.others[0].character).draft.lines
     assert lines[4] == lines[5] != desk.draft.lines[4]
+
+
+def test_a_chosen_reading_lasts_until_its_character_is_replaced():
+    draft = Draft(Poem(("独上最高峰", "行囊日渐重", "白云生远岫", "落月照孤松")))
+    chosen = draft.read_as(9, "chóng")
+    assert chosen.verdict().regulated and not draft.verdict().regulated
+    assert chosen.replaced([0], "直").readings == ((9, "chóng"),)
+    assert chosen.replaced([9], "浓").readings == chosen.read_as(9, "").readings == ()
+    with pytest.raises(InputError, match="no reading"):
+        draft.read_as(9, "háng")
+
+
+def test_a_couplets_repeats_change_together(shipped):
+    draft = Draft(Poem(("年年春色好", "处处笑声高")))
+    assert draft.twins(6) == [5, 6]
+    others = choices(shipped, draft, 6).others
+    assert others and all(draft.replaced([5, 6], c.character).verdict().regulated for c in others)

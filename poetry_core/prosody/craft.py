@@ -1,0 +1,92 @@
+"""Remarks on craft: what a teacher would point out, though it breaks no rule."""
+
+from functools import cache
+
+from poetry_core.paths import DATA
+from poetry_core.prosody.forms import OLD_QUATRAIN, UNKNOWN
+from poetry_core.prosody.verdict import Finding, Verdict
+from poetry_core.text import Text
+
+WORD_CLASSES = DATA / "word-classes.tsv"
+_LEAST_PARALLEL = -1.5  # nats; below it a couplet looks far more like a loose one
+_FEWEST_SYNONYMS = 2
+_SYNONYM_SHARE = 0.4  # of a line's characters
+
+
+@cache
+def _classes() -> tuple[dict[str, int], list[list[int]]]:
+    """Each character's class and, for each two classes, the tenths of a nat by which their facing
+    each other speaks for a parallel couplet. scripts/build_word_classes.py learns both."""
+    class_of: dict[str, int] = {}
+    scores = []
+    for number, row in enumerate(WORD_CLASSES.read_text(encoding="utf-8").splitlines()):
+        members, cells = row.split("\t")
+        class_of |= dict.fromkeys(members, number)
+        scores.append(list(map(int, cells.split())))
+    return class_of, scores
+
+
+def parallelism(upper: str, lower: str) -> float:
+    """The log odds that two lines are a parallel couplet rather than a loose one."""
+    class_of, scores = _classes()
+    tenths = 0
+    for above, below in zip(upper, lower, strict=True):
+        if above in class_of and below in class_of:
+            tenths += scores[class_of[above]][class_of[below]]
+    return tenths / 10
+
+
+@cache
+def _synonyms() -> frozenset[tuple[str, str]]:
+    rows = (DATA / "synonyms.txt").read_text(encoding="utf-8").splitlines()
+    groups = [group for row in rows if not row.startswith("#") for group in row.split()]
+    return frozenset((a, b) for group in groups for a in group for b in group if a != b)
+
+
+def _remark_on_couplet(verdict: Verdict, first: int, second: int) -> None:
+    lines = verdict.form.positions(first), verdict.form.positions(second)
+    upper, lower = (verdict.text[line.start : line.stop] for line in lines)
+    alike = [a + "/" + b for a, b in zip(upper, lower, strict=True) if (a, b) in _synonyms()]
+    if len(alike) >= max(_FEWEST_SYNONYMS, _SYNONYM_SHARE * len(upper)):
+        message = Text(
+            f"Lines {first + 1} and {second + 1} may say the same thing twice (合掌): {', '.join(alike)}.",
+            f"第 {first + 1}、{second + 1} 句意思相近，恐有合掌之嫌：{'、'.join(alike)}。",
+        )
+        verdict.remarks.append(Finding("合掌", lines[1].start, message))
+    elif parallelism(upper, lower) < _LEAST_PARALLEL:
+        message = Text(
+            f"Lines {first + 1} and {second + 1} do not look parallel (对仗): words of one kind should face each other.",
+            f"第 {first + 1}、{second + 1} 句似未对仗：相对的字词宜属同类。",
+        )
+        verdict.remarks.append(Finding("对仗", lines[1].start, message))
+
+
+def _remark_on_repeats(verdict: Verdict) -> None:
+    """A repeat within a line, across a line's end or of a whole word is taken to be meant."""
+    text = verdict.text
+    first_seen: dict[str, int] = {}
+    for line in range(len(verdict.form.shape)):
+        places = verdict.form.positions(line)
+        for position in places:
+            earlier = first_seen.setdefault(text[position], position)
+            if earlier >= places.start or verdict.tones[position] == UNKNOWN:
+                continue
+            follows_alike = text[position - 1] in (text[position], text[earlier - 1 : earlier])
+            leads_alike = text[position + 1 : position + 2] == text[earlier + 1]
+            is_a_reused_rhyme = position in verdict.rhyme_at and earlier in verdict.rhyme_at
+            if not (follows_alike or leads_alike or is_a_reused_rhyme):
+                number = verdict.form.locate(earlier)[0] + 1
+                verdict.remark(
+                    "重字",
+                    position,
+                    f"is already in line {number}; so short a poem seldom repeats a character (重字).",
+                    f"已见于第 {number} 句；短诗宜避重字。",
+                )
+
+
+def remark_on_craft(verdict: Verdict) -> None:
+    form = verdict.form
+    for first, second in form.parallel:
+        _remark_on_couplet(verdict, first, second)
+    if (form.is_regulated or form.name == OLD_QUATRAIN) and len(form.shape) <= 8:
+        _remark_on_repeats(verdict)

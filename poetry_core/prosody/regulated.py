@@ -1,0 +1,87 @@
+"""Judging regulated verse, and the old-style quatrain that shares its shape."""
+
+from dataclasses import replace
+
+from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, TONE_NAMES, UNKNOWN, Variant
+from poetry_core.prosody.rhyme import RhymeSet, groups_of, judge_rhyme, rhyme_sets
+from poetry_core.prosody.scansion import breaks_link, misfits, scan
+from poetry_core.prosody.verdict import Finding, Verdict
+from poetry_core.text import Text
+
+_LONE_LEVEL = "仄平仄仄平"
+
+
+def _broken_link(verdict: Verdict, line: int, variant: Variant, above: Variant) -> None:
+    rule = "失对" if line % 2 else "失粘"
+    if line % 2:
+        demand = Text("within a couplet they must differ", "一联之内应当相反")
+    else:
+        demand = Text("between couplets they must match", "两联之间应当相同")
+    position, over = verdict.form.positions(line)[1], verdict.form.positions(line - 1)[1]
+    tone, tone_above = verdict.tones[position], verdict.tones[over]
+    if (tone, tone_above) == (variant.tones[1], above.tones[1]):
+        here, there = TONE_NAMES[tone], TONE_NAMES[tone_above]
+        en = f"is {here.en} and {verdict.typed_text[over]} above it is {there.en}"
+        zh = f"是{here.zh}声，上句第二字“{verdict.typed_text[over]}”是{there.zh}声"
+    else:  # the other characters decided the patterns
+        en = f"is in a line nearest to {variant.tones}, under one nearest to {above.tones}"
+        en += "; as for their second tones"
+        zh = f"所在的句子近于“{variant.tones}”，上句近于“{above.tones}”；两句第二字的平仄"
+    verdict.fault(rule, position, f"{en}: {demand.en} ({rule}).", f"{zh}，{demand.zh}（{rule}）。")
+
+
+def _misfit(verdict: Verdict, position: int, places: range) -> None:
+    tones = verdict.tones[places.start : places.stop]
+    ends_level = not {OBLIQUE, UNKNOWN} & set(tones[-3:])
+    if tones.endswith(_LONE_LEVEL) and position in (places[-5], places[-3]):
+        verdict.fault(
+            "孤平",
+            position,
+            "leaves one level tone alone between oblique ones (孤平). Use a level tone here.",
+            "使句中只剩一个孤立的平声（孤平），此处宜用平声。",
+        )
+    elif position == places[-3] and ends_level and verdict.pattern[places[-1]] == LEVEL:
+        verdict.fault(
+            "三平调",
+            position,
+            "makes the line end in three level tones (三平调). Use an oblique tone here.",
+            "使句末连用三个平声（三平调），此处宜用仄声。",
+        )
+    else:
+        verdict.wrong_tone(position)
+
+
+def judge_regulated(verdict: Verdict, first_ends: tuple[bool, ...]) -> None:
+    """`first_ends` is whether the first line may be read as ending oblique, level or both."""
+    form = verdict.form
+    tones = form.split(verdict.tones)
+    chosen = scan(tones, form.split(verdict.usual_tones), first_ends)
+    verdict.pattern = "".join(variant.tones for variant in chosen)
+    for line, variant in enumerate(chosen):
+        places = form.positions(line)
+        if line and breaks_link(line, variant, chosen[line - 1]):
+            _broken_link(verdict, line, variant, chosen[line - 1])
+        wrong = misfits(tones[line], variant.tones)
+        for column in wrong:
+            _misfit(verdict, places[column], places)
+        if variant.remark and not wrong:
+            verdict.remarks.append(Finding("拗救", places[-3], variant.remark))
+    first_end = form.ends[0]
+    opens_the_rhyme = chosen[0].level_end and verdict.tones[first_end] != OBLIQUE
+    for rhyme in rhyme_sets(form):
+        judge_rhyme(verdict, rhyme if opens_the_rhyme else replace(rhyme, opening=None))
+
+
+def judge_old_quatrain(verdict: Verdict) -> None:
+    """A 古绝 has no tone pattern. It rhymes in one tone, and may take neighbouring groups."""
+    first, second, _, last = verdict.form.ends
+    sure = [verdict.tones[end] for end in (second, last) if verdict.tones[end] in TONE_NAMES]
+    tone = sure[0] if sure else OBLIQUE
+    shared = groups_of(verdict.heard[first], tone) & groups_of(verdict.heard[second], tone)
+    first_rhymes = shared and verdict.text[first] not in (verdict.text[second], verdict.text[last])
+    rhyme = RhymeSet((second, last), opening=first if first_rhymes else None)
+    positions = range(len(verdict.text))
+    verdict.pattern = "".join(tone if at in rhyme.places else EITHER for at in positions)
+    for position in misfits(verdict.tones, verdict.pattern):
+        verdict.wrong_tone(position)
+    judge_rhyme(verdict, rhyme, may_borrow=rhyme.places)

@@ -1,0 +1,187 @@
+"""What the checker finds out about a poem."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from poetry_core.poem.record import shape_of
+from poetry_core.prosody.books import book
+from poetry_core.prosody.forms import TONE_NAMES, Form
+from poetry_core.prosody.pinyin import Sound, sound_taken, sounds_of
+from poetry_core.prosody.scansion import tone_marks
+from poetry_core.prosody.senses import Readings, hear, senses_of
+from poetry_core.text import Text
+
+
+class Finding(NamedTuple):
+    rule: str
+    position: int | None  # in the poem's text, from 0; None for the poem as a whole
+    message: Text
+
+
+class Verse(NamedTuple):
+    """A poem to be judged."""
+
+    lines: tuple[str, ...]  # simplified
+    typed: tuple[str, ...]  # as the poet has them
+    spellings: dict[int, str]  # by position: a typed form (髮), or the name of a chosen reading
+
+
+@dataclass
+class Verdict:
+    """It starts empty, and each rule adds what it finds."""
+
+    verse: Verse
+    form: Form
+    book: str
+    pattern: str = ""  # the tones that the form asks for
+    rhymes: list[str] = field(default_factory=list)  # the groups used
+    rhyme_at: dict[int, str] = field(default_factory=dict)  # each rhyming position's group
+    faults: list[Finding] = field(default_factory=list)
+    remarks: list[Finding] = field(default_factory=list)  # 拗救, craft and the like: not faults
+    nearest: Form | None = None  # when no form fits, the one that almost does
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return self.verse.lines
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    @cached_property
+    def typed_text(self) -> str:
+        return "".join(self.verse.typed)
+
+    @cached_property
+    def layout(self) -> Form:
+        """The poem's own lines. An edition may punctuate a ci otherwise than its form does."""
+        return Form("", shape_of(self.lines))
+
+    @property
+    def name(self) -> str:
+        """Of its form or, if it misses every form, of the nearest; empty for old-style verse."""
+        return (self.nearest or self.form).name
+
+    @property
+    def regulated(self) -> bool:
+        """Whether it keeps the rules of its form."""
+        return not self.faults
+
+    @property
+    def rhyme_positions(self) -> list[int]:
+        return sorted(self.rhyme_at)
+
+    @property
+    def breaks(self) -> tuple[int, ...]:
+        """The poem's lines, from 0, on which its form begins a new stanza."""
+        places = (self.layout.locate(self.form.positions(line).start) for line in self.form.breaks)
+        return tuple(line for line, column in places if column == 0)
+
+    @cached_property
+    def heard(self) -> list[Readings]:
+        """For each character, the readings that its context allows."""
+        return hear(self.lines, book(self.book), self.verse.spellings)
+
+    @cached_property
+    def tones(self) -> str:
+        """For each character: 平, 仄, 中 (it may be either here) or ？."""
+        return tone_marks(self.heard)
+
+    @cached_property
+    def usual_tones(self) -> str:
+        return tone_marks(self.heard, usual_only=True)
+
+    def sound_at(self, position: int) -> Sound:
+        """The reading taken."""
+        line, column = self.layout.locate(position)
+        return sound_taken(
+            self.lines[line],
+            column,
+            book(self.book),
+            tone=self.pattern[position : position + 1],
+            group=self.rhyme_at.get(position, ""),
+            spelling=self.verse.spellings.get(position, ""),
+        )
+
+    def alternatives(self, position: int) -> list[Sound]:
+        """The other readings that the poet could choose."""
+        taken = self.sound_at(position)
+        sounds = sounds_of(self.text[position], book(self.book))
+        return [sound for sound in sounds if sound.name != taken.name]
+
+    @cached_property
+    def sounds(self) -> list[list[Sound]]:
+        """Line by line."""
+        return [
+            [self.sound_at(position) for position in self.layout.positions(line)]
+            for line in range(len(self.lines))
+        ]
+
+    @property
+    def readings(self) -> list[str]:
+        return ["".join(sound.tone for sound in line) for line in self.sounds]
+
+    @property
+    def pinyin(self) -> list[list[str]]:
+        return [[sound.pinyin for sound in line] for line in self.sounds]
+
+    def named(self, position: int) -> Text:
+        """The character as typed and, if it has several senses, the one that it is taken in."""
+        character = self.typed_text[position]
+        if len(senses_of(self.text[position])) > 1:
+            sound = self.sound_at(position)
+            if sound.meaning:
+                return Text(
+                    f"{character}, read here as {sound.pinyin} ({sound.meaning.en}),",
+                    f"“{character}”（此处读 {sound.pinyin}：{sound.meaning.zh}）",
+                )
+        return Text(character, f"“{character}”")
+
+    def finding(self, rule: str, position: int, en: str, zh: str) -> Finding:
+        """`en` and `zh` are what is said of the character at `position`."""
+        name = self.named(position)
+        return Finding(rule, position, Text(f"{name.en} {en}", name.zh + zh))
+
+    def fault(self, rule: str, position: int, en: str, zh: str) -> None:
+        self.faults.append(self.finding(rule, position, en, zh))
+
+    def remark(self, rule: str, position: int, en: str, zh: str) -> None:
+        self.remarks.append(self.finding(rule, position, en, zh))
+
+    def wrong_tone(self, position: int) -> None:
+        has, wanted = TONE_NAMES[self.tones[position]], TONE_NAMES[self.pattern[position]]
+        self.fault(
+            "平仄",
+            position,
+            f"is {has.en}, and stands where the tone must be {wanted.en}.",
+            f"是{has.zh}声，此处应用{wanted.zh}声。",
+        )
+
+    def place_of(self, finding: Finding) -> tuple[int, int] | None:
+        """Its line and column in the poem as given, from 1."""
+        if finding.position is None:
+            return None
+        line, column = self.layout.locate(finding.position)
+        return line + 1, column + 1
+
+    def _plain(self, finding: Finding) -> dict[str, object]:
+        line, column = self.place_of(finding) or (None, None)
+        return {"line": line, "column": column, "rule": finding.rule, "message": finding.message.en}
+
+    def as_dict(self) -> dict[str, object]:
+        """For JSON."""
+        record: dict[str, object] = {
+            "lines": list(self.lines),
+            "regulated": self.regulated,
+            "faults": list(map(self._plain, self.faults)),
+            "remarks": list(map(self._plain, self.remarks)),
+            "form": self.name,
+            "rhymes": self.rhymes,
+            "tones": list(self.layout.split(self.tones)),
+            "readings": self.readings,
+            "pinyin": self.pinyin,
+        }
+        if self.verse.typed != self.lines:
+            record["typed"] = list(self.verse.typed)
+        return record
