@@ -158,13 +158,17 @@ def find_tune(name: str) -> Tune | None:
     return _by_any_name().get(name)
 
 
+def is_well_known(name: str) -> bool:
+    """Whether the name suggests a tune by itself. Many rare tunes are named with words that any
+    poem or request might have: 白雪, 芳草, 落梅."""
+    tune = find_tune(name)
+    return tune is not None and sum(other.poems for other in patterns_of(tune)) >= _WELL_KNOWN
+
+
 def tune_in(title: str) -> str:
     """The tune that a title such as 水调歌头·明月几时有 names, if any."""
     name, *subtitle = re.split(r"[·•・.．\s（(]", title, maxsplit=1)
     name = simplified(name)
-    tune = find_tune(name)
-    if tune is None:
+    if not find_tune(name):
         return ""
-    # Many rare tunes have names that any poem might have: 白雪, 芳草, 落梅.
-    is_common = sum(other.poems for other in patterns_of(tune)) >= _WELL_KNOWN
-    return name if is_common or len(name) > 2 or subtitle else ""
+    return name if is_well_known(name) or len(name) > 2 or subtitle else ""

@@ -102,11 +102,8 @@ def _shapes_of(name: str, start: _Given, template: _Given) -> list[Form]:
 
 def _implied_form(start: _Given, acrostic: _Given, template: _Given) -> Form:
     if len(template.pieces) > 1:
-        form = form_of(template.shape)
-        is_even = len(template.pieces) > 2 and len(set(template.shape)) == 1
-        if not form.name and is_mirrored(template.shape) and not is_even:
-            return Form(COUPLET, template.shape)
-        return form
+        is_couplet = len(template.pieces) == 2 and is_mirrored(template.shape)
+        return Form(COUPLET, template.shape) if is_couplet else form_of(template.shape)
     size = 5 if start.line_ends[:1] == [5] else 7
     lines = 8 if len(acrostic.text) > 4 or len(start.text) > 4 * size else 4
     return named_form(FORM_OF_SHAPE[(size,) * lines])

@@ -111,8 +111,9 @@ class Ear:
         self.is_fixed = torch.tensor([at in rules.fixed for at in range(len(spots))])
         self.margin = torch.where(self.is_fixed, POSSIBLE, USUAL).short()
         self.is_settled = torch.zeros_like(self.is_fixed)  # by its spelling, whatever is beside it
-        for at, own in rules.typed.items():
-            self.is_settled[at] = any(own in sense.words for sense in senses_of(rules.fixed[at]))
+        for at, character in rules.fixed.items():
+            spelling = rules.typed.get(at)
+            self.is_settled[at] = any(spelling in sense.words for sense in senses_of(character))
 
     def slots(self, tokens: Tensor, positions: Tensor) -> Tensor:
         """[poems, positions]: 0 where the neighbours cannot change the reading."""
