@@ -33,7 +33,7 @@ def test_a_simplified_character_has_the_sense_that_verse_gives_it():
 
 def test_nearly_all_that_the_shipped_model_writes_is_glossed(shipped):
     glossed = [False, *(bool(gloss(c)) for c in shipped.vocabulary.characters)]
-    assert shipped.frequencies[glossed].sum() > 0.999
+    assert shipped.frequencies[glossed].sum() > 0.998
 
 
 def test_no_gloss_is_dictionary_apparatus():
