@@ -293,7 +293,8 @@ def passages(rows: Sequence[Row]) -> list[Passage]:
             in_notes = row.kind is Kind.NOTES
         elif row.kind is Kind.VERSE and in_notes:
             resumes = (row.gap and before.kind is not Kind.NOTES) or row.title
-            in_notes = not (row.label or (resumes and row.is_in_metre))
+            labelled = row.label and (row.opens or role_of(row.label))
+            in_notes = not (labelled or (resumes and row.is_in_metre))
             row.kind = Kind.PROSE if in_notes else row.kind
         gap = max(gap, row.gap, AFTER_PROSE * (row.kind in (Kind.PROSE, Kind.NOTES)))
         if row.kind is Kind.HEADING:
