@@ -82,7 +82,6 @@ def launch(
         or os.environ.get("GRADIO_SHARE", "").lower() == "true"
         or "google.colab" in sys.modules  # where Gradio makes a share link unasked
     )
-    threading.Thread(target=_keep_house, args=(uploads,), daemon=True).start()
     blocks = build_page(Trainer()).queue(api_open=False, max_size=500)
     try:
         blocks.launch(
@@ -99,6 +98,7 @@ def launch(
             run_history=False,
             enable_monitoring=False,
             ssr_mode=False,
+            prevent_thread_lock=True,
             app_kwargs={
                 "routes": ROUTES,
                 "middleware": [Middleware(Doorkeeper, shared=shared), Middleware(WithHead)],
@@ -108,3 +108,6 @@ def launch(
         raise InputError(
             f"Could not listen on {host}, port {port or 'as set'}. Choose another with --port.", ""
         ) from None
+    # Only now: Gradio gives up if its first page is slow, as it is while libraries load beside it.
+    threading.Thread(target=_keep_house, args=(uploads,), daemon=True).start()
+    blocks.block_thread()
