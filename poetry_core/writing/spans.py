@@ -7,6 +7,7 @@ from dataclasses import replace
 from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import LOST, split_like
 from poetry_core.poem.script import is_han, simplified, tidy
+from poetry_core.prosody.forms import COUPLET
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.frame import template_of
 from poetry_core.writing.request import Request
@@ -69,7 +70,9 @@ class Opening:
         poem = self.draft.poem
         lines = self._with(poem.text, simplified(word))
         shown = self._with("".join(poem.shown), word)
-        return replace(self.draft, poem=poem._replace(lines=lines).shown_as(shown))
+        poem = poem._replace(lines=lines).shown_as(shown)
+        readings = tuple((at, name) for at, name in self.draft.readings if at not in self.places)
+        return replace(self.draft, poem=poem, readings=readings)
 
     def _with(self, text: str, word: str) -> tuple[str, ...]:
         characters = list(text)
@@ -92,7 +95,7 @@ class Opening:
         fixed = {at: c for at, c in enumerate(draft.text) if at not in self.places}
         for kept in (set(fixed), set(fixed) - set(self._faults), set(fixed) & set(self.line)):
             request = Request(
-                form=form.name if form.tune else "",
+                form=form.name if form.tune or form.name == COUPLET else "",
                 template=template_of(form.split(draft.text), kept),
                 rules=draft.rules,
                 book=draft.book,

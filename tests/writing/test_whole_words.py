@@ -98,6 +98,18 @@ def test_with_rhyme_only_an_oblique_rhyme_is_no_fault(shipped):
     assert rhyme_words(shipped, draft, 1).mends
 
 
+def test_a_couplet_is_reworded_under_its_own_rules(shipped):
+    couplet = Draft(Poem(("海内存知己", "天涯若比邻"), tune="对联"))
+    drafts = offered(couplet, range(5, 10), replacements(shipped, couplet, range(5, 10)))
+    assert Opening(couplet, range(5, 10)).rules().form.name == "对联"
+    assert all(draft.verdict().regulated for draft in drafts)
+
+
+def test_a_poets_reading_goes_with_the_character_that_it_was_for():
+    draft = Draft(TOWER.poem, readings=((15, "one"), (18, "other")))
+    assert Opening(draft, range(15, 17)).filled("独倚").readings == ((18, "other"),)
+
+
 def test_a_lone_line_is_refused(shipped):
     with pytest.raises(InputError, match="two lines"):
         replacements(shipped, Draft(Poem(("明月松间照",))), range(2))
