@@ -23,6 +23,8 @@ _OFTEN_MIXED = {
     "第十八部": {"第十七部"},
     "第十九部": {"第十八部"},
 }
+# These are so large that a slip often lands in them, so it takes two rhymes to show a habit.
+_MIXED_ONLY_BY_HABIT = {"第三部", "第六部", "第十一部"}
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,16 @@ def _main_group(verdict: Verdict, rhyme: RhymeSet) -> str:
     return max(candidates, key=lambda name: (votes[name], name in first, usual[name]), default="")
 
 
+def _mixed_in(verdict: Verdict, rhyme: RhymeSet, group: str) -> set[str]:
+    """The other 部 that this rhyme of a ci may let in."""
+    mixed = set()
+    for other in _OFTEN_MIXED.get(group, ()):
+        uses = sum(other in _groups_at(verdict, position) for position in rhyme.places)
+        if uses > 1 or other not in _MIXED_ONLY_BY_HABIT:
+            mixed.add(other)
+    return mixed
+
+
 def judge_rhyme(verdict: Verdict, rhyme: RhymeSet, may_borrow: Collection[int] = ()) -> None:
     """The first line, and the positions in `may_borrow`, may take a neighbouring group."""
     group, tune = _main_group(verdict, rhyme), verdict.form.tune
@@ -127,7 +139,7 @@ def judge_rhyme(verdict: Verdict, rhyme: RhymeSet, may_borrow: Collection[int] =
                     f"borrows the neighbouring rhyme {names}, as it may here.",
                     f"借用邻韵{names}，此处是允许的。",
                 )
-            elif tune and own & _OFTEN_MIXED.get(group, set()):
+            elif tune and own & _mixed_in(verdict, rhyme, group):
                 verdict.remark(
                     "通押",
                     position,

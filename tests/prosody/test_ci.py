@@ -44,7 +44,9 @@ def test_spoiled_rhymes_repeats_and_tones_are_faults():
 
 
 def test_what_song_poets_often_did_is_a_remark():
-    mixed = check(TEXT["破阵子"].replace("点兵", "点军"))
+    slip = TEXT["破阵子"].replace("点兵", "点军")
+    assert rules(check(slip).faults) == ["出韵"]
+    mixed = check(slip.replace("后名", "后勋"))
     assert mixed.regulated and "通押" in rules(mixed.remarks)
     free = check(TEXT["忆江南"].replace("能不忆", "岂不忆"))
     assert free.regulated and rules(free.remarks) == ["变通"]
