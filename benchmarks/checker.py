@@ -87,7 +87,7 @@ def ci(name: str, poems: list[Poem]) -> None:
 
 
 def labelled_poems(path: Path) -> list[tuple[Poem, str]]:
-    """Each poem, with the tone that the scholar gives each character. A first row is a title."""
+    """Each poem, with the tone that the labels give each character. A first row is a title."""
     poems = []
     for block in path.read_text(encoding="utf-8").split("\n\n"):
         body = block.strip().partition("\n")[2]

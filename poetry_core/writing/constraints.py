@@ -5,6 +5,8 @@ freely. The rules look ahead: a tone is allowed only while some pattern still wa
 opened only if the vocabulary can finish it, and no character may make its neighbour be misread.
 """
 
+from operator import itemgetter
+
 import torch
 from torch import Tensor
 
@@ -19,9 +21,14 @@ _SPARE_RHYMES = 4  # a group this much larger than the poem needs leaves real ch
 _ONLY = {OBLIQUE: torch.tensor([[True, False]]), LEVEL: torch.tensor([[False, True]])}
 
 
+def _is_empty(choices: Tensor) -> Tensor:
+    """[rows, 1]. This is much quicker than `any`."""
+    return choices.view(torch.uint8).amax(1, keepdim=True) == 0
+
+
 def _unless_empty(narrower: Tensor, wider: Tensor) -> Tensor:
     """Row by row, the narrower choice if it leaves anything."""
-    is_empty = narrower.view(torch.uint8).amax(1, keepdim=True) == 0
+    is_empty = _is_empty(narrower)
     return torch.where(is_empty, wider, narrower) if is_empty.any() else narrower
 
 
@@ -58,40 +65,44 @@ class ToneRule:
         return self._misfits(lacks)
 
     def _live_demands(self, tokens: Tensor, position: int, places: list[int]) -> dict[str, Tensor]:
-        """Each thing that the patterns ask of these places, and [poems, 1]: whether one of the
+        """Each thing that the patterns ask of these places, and [poems]: whether one of the
         patterns that best fit a poem so far asks it."""
         misfits = self.misfits(tokens, position)
         is_live = misfits == misfits.amin(1, keepdim=True)
+        tones_at = itemgetter(*places)
         numbers: dict[str, list[int]] = {}
-        for number, pattern in enumerate(self.rules.patterns):
-            numbers.setdefault("".join(pattern[at] for at in places), []).append(number)
-        live = {tones: is_live[:, some].any(1, keepdim=True) for tones, some in numbers.items()}
-        return {tones: poems for tones, poems in live.items() if poems.any()}
+        for number in is_live.any(0).nonzero()[:, 0].tolist():
+            numbers.setdefault("".join(tones_at(self.rules.patterns[number])), []).append(number)
+        return {tones: is_live[:, some].any(1) for tones, some in numbers.items()}
 
-    def _polyphones_beside(self, tokens: Tensor, position: int) -> list[int]:
+    def polyphones_beside(self, tokens: Tensor, position: int) -> list[int]:
         line = self.rules.form.positions(self.rules.form.locate(position)[0])
         beside = [at for at in (position - 1, position + 1) if at in line]
         return [at for at in beside if self.ear.slots(tokens, torch.tensor([at])).any()]
 
     def allowed(
-        self, tokens: Tensor, position: int, senses: Tensor, rhyming: Tensor | None
-    ) -> list[Tensor]:
-        """Three of [poems, vocabulary], each narrower than the last: the characters that have a
-        right tone, those that also rhyme, and those that also keep their neighbours' tones right."""
-        table, neighbours = self.sounds.tones, self._polyphones_beside(tokens, position)
+        self,
+        tokens: Tensor,
+        position: int,
+        senses: Tensor,
+        rhyming: Tensor | None,
+        neighbours: list[int],
+    ) -> Tensor:
+        """[poems, vocabulary]: the characters that have a right tone, are among the `rhyming` ones
+        unless they end a first line oblique, and keep the tones of the `neighbours` right."""
+        table = self.sounds.tones
         having = {EITHER: self.sounds.printable}
         spoiling = {}
-        toned, rhymed, whole = torch.zeros(3, len(tokens), len(table.plain), dtype=torch.bool)
+        allowed = torch.zeros(len(tokens), len(table.plain), dtype=torch.bool)
         demands = self._live_demands(tokens, position, [position, *neighbours])
         for tones, is_live in demands.items():
             tone, tones_beside = tones[0], tones[1:]
             if tone not in having:
                 having[tone] = self.ear.having(table, _ONLY[tone], senses)
-            fitting = is_live & having[tone]
-            toned |= fitting
+            # Multiplying bytes is several times quicker than `&` across a broadcast.
+            fitting = (having[tone].view(torch.uint8) * is_live.byte()[:, None]).view(torch.bool)
             if rhyming is not None and not (position == self.opening and tone == OBLIQUE):
                 fitting &= rhyming
-            rhymed |= fitting
             for at, wanted in zip(neighbours, tones_beside, strict=True):
                 if wanted == EITHER:
                     continue
@@ -100,8 +111,8 @@ class ToneRule:
                     spoiling[at, wanted] = self.ear.spoiling(table, only, tokens, position, at)
                 rows, spoils = spoiling[at, wanted]
                 fitting[rows] &= ~spoils
-            whole |= fitting
-        return [toned, rhymed, whole]
+            allowed |= fitting
+        return allowed
 
 
 class RhymeRule:
@@ -225,9 +236,13 @@ class Mask:
         ban on repeats, then the rhyme, then the tone; the checker then reports what was lost."""
         senses = self.ear.usual_senses(tokens, position)
         rhyming = self.rhymes.allowed(tokens, position, senses)
-        allowed = self.anything
-        for narrower in self.tones.allowed(tokens, position, senses, rhyming):
-            allowed = _unless_empty(narrower, allowed)
+        neighbours = self.tones.polyphones_beside(tokens, position)
+        allowed = self.tones.allowed(tokens, position, senses, rhyming, neighbours)
+        if _is_empty(allowed).any():
+            for rhymes_kept in (rhyming, None):
+                wider = self.tones.allowed(tokens, position, senses, rhymes_kept, neighbours=[])
+                allowed = _unless_empty(allowed, wider)
+            allowed = _unless_empty(allowed, self.anything)
         if position in self.rules.repeats.values():  # new neighbours might change its reading
             allowed = _unless_empty(allowed & (self.ear.scores.slot_of == 0), allowed)
         if self.rules.tidy:

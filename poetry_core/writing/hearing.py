@@ -48,6 +48,11 @@ class Scores:
                 for table, weights in ((left, clues.left), (right, clues.right)):
                     table[vocabulary.encode("".join(weights)), sense, slot] = list(weights.values())
         self.left[BLANK] = self.right[BLANK] = 0
+        self.of_neighbours = lru_cache(maxsize=256)(self._of_neighbours)
+
+    def _of_neighbours(self, slot: int, side: int) -> Tensor:
+        """[senses, vocabulary]: the weights of one polyphone's left (0) or right (1) neighbours."""
+        return (self.left, self.right)[side][:, :, slot].T.short().contiguous()
 
 
 class Table(NamedTuple):
@@ -117,7 +122,10 @@ class Ear:
 
     def slots(self, tokens: Tensor, positions: Tensor) -> Tensor:
         """[poems, positions]: 0 where the neighbours cannot change the reading."""
-        return self.scores.slot_of[tokens[:, positions]] * ~self.is_settled[positions]
+        return (
+            self.scores.slot_of.take(tokens.index_select(1, positions))
+            * ~self.is_settled[positions]
+        )
 
     def is_open(self, tokens: Tensor, positions: Tensor) -> Tensor:
         """[poems, positions]: whether the rulebook has left it to the mask to get this place right."""
@@ -169,11 +177,13 @@ class Ear:
         characters which, put at `position`, would leave it none of the `wanted` sounds."""
         at = torch.tensor([neighbour])
         rows = self.slots(tokens, at)[:, 0].nonzero()[:, 0]
+        if not len(rows):
+            return rows, torch.zeros(0, len(table.plain), dtype=torch.bool)
         poems = tokens[rows].index_fill(1, torch.tensor([position]), BLANK)
         slots, side = self.slots(poems, at)[:, 0], int(position > neighbour)
-        weights = (self.scores.left, self.scores.right)[side][:, :, slots].permute(2, 1, 0)
-        scores = self._scores(poems, at) + int(self.reach[neighbour, side]) * weights.short()
+        weights = torch.stack([self.scores.of_neighbours(slot, side) for slot in slots.tolist()])
+        scores = int(self.reach[neighbour, side]) * weights + self._scores(poems, at)
         sounds = table.by_sense[int(self.is_fixed[neighbour])][:, slots].transpose(0, 1)
         suits = (sounds & wanted.expand(len(tokens), -1)[rows, None]).any(2, keepdim=True)
-        kept = _near_the_best(scores.contiguous(), self.margin[neighbour]) & suits
-        return rows, kept.view(torch.uint8).amax(1) == 0
+        kept = _near_the_best(scores, int(self.margin[neighbour])).view(torch.uint8)
+        return rows, (kept * suits.byte()).amax(1) == 0
