@@ -13,6 +13,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 APP = ("app.py", "poetry_core", "assets", "data", "docs", "LICENSE", "README.zh.md")
 ZERO_GPU, ZERO_GPU_TORCH = "zero-a10g", "2.11.0"  # the newest torch that ZeroGPU lists
+CPU_BASIC = "cpu-basic"
+REFUSALS = {
+    401: "Log in first, with `hf auth login`.",
+    402: f"That hardware needs a paid Hugging Face plan. A free account can try --hardware {ZERO_GPU}.",
+    403: "Your token may not write to that Space. Check its name and the token's permissions.",
+}
 FRONT_MATTER = """---
 title: 推敲 Tuiqiao
 emoji: 🖌️
@@ -52,25 +58,35 @@ def stage(folder: Path, hardware: str) -> None:
     (folder / "README.md").write_text(readme, encoding="utf-8")
 
 
-def deploy(space: str, hardware: str, private: bool) -> str:
+def deploy(space: str, hardware: str | None, private: bool) -> str:
+    """With no `hardware`, a new Space gets the basic one and an existing Space keeps its own."""
     from huggingface_hub import HfApi
+    from huggingface_hub.errors import HfHubHTTPError
 
     hub = HfApi()
-    url = hub.create_repo(
-        space,
-        repo_type="space",
-        space_sdk="gradio",
-        space_hardware=hardware,
-        private=private,
-        exist_ok=True,
-    )
+    try:
+        url = hub.create_repo(
+            space,
+            repo_type="space",
+            space_sdk="gradio",
+            space_hardware=hardware or CPU_BASIC,
+            private=private,
+            exist_ok=True,
+        )
+        present = hub.get_space_runtime(url.repo_id).requested_hardware
+        if hardware and hardware != present:
+            hub.request_space_hardware(url.repo_id, hardware)
+    except HfHubHTTPError as error:
+        status = error.response.status_code
+        raise SystemExit(REFUSALS.get(status, f"Hugging Face answered {status}: {error}")) from None
+    hardware = hardware or present or CPU_BASIC
     with tempfile.TemporaryDirectory() as folder:
         stage(Path(folder), hardware)
         hub.upload_folder(
             repo_id=url.repo_id,
             repo_type="space",
             folder_path=folder,
-            delete_patterns=["poetry_core/**"],
+            delete_patterns=["poetry_core/**", "assets/**", "data/**"],
             commit_message="Deploy Tuiqiao",
         )
     return str(url)
@@ -83,10 +99,10 @@ if __name__ == "__main__":
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("space", nargs="?")
     target.add_argument("--stage", type=Path, metavar="FOLDER")
-    parser.add_argument("--hardware", choices=("cpu-basic", ZERO_GPU), default="cpu-basic")
+    parser.add_argument("--hardware", choices=(CPU_BASIC, ZERO_GPU))
     parser.add_argument("--private", action="store_true")
     options = parser.parse_args()
     if options.stage:
-        stage(options.stage, options.hardware)
+        stage(options.stage, options.hardware or CPU_BASIC)
     else:
         print(deploy(options.space, options.hardware, options.private))

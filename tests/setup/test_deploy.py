@@ -1,13 +1,14 @@
 import runpy
 import sys
 from pathlib import Path
-from unittest.mock import create_autospec
+from unittest.mock import Mock, create_autospec
 
 import huggingface_hub
 import pytest
 import yaml
 from browser import ROOT, server
 from gradio_client import Client
+from huggingface_hub.errors import HfHubHTTPError
 
 SCRIPT = runpy.run_path(str(ROOT / "scripts" / "deploy.py"))
 
@@ -28,6 +29,25 @@ def test_what_is_uploaded(monkeypatch, hardware, torch):
         f"torch=={torch}\n" in sent["requirements.txt"] and len(settings["short_description"]) <= 60
     )
     assert set(sent) == {*SCRIPT["APP"], "README.md", "requirements.txt"}
+
+
+def test_an_existing_space_changes_its_hardware_only_when_asked(monkeypatch):
+    hub = create_autospec(huggingface_hub.HfApi)
+    hub.return_value.get_space_runtime.return_value.requested_hardware = "cpu-basic"
+    monkeypatch.setattr(huggingface_hub, "HfApi", hub)
+    for hardware in (None, "cpu-basic", "zero-a10g"):
+        SCRIPT["deploy"]("me/tuiqiao", hardware, False)
+    calls = hub.return_value.request_space_hardware.call_args_list
+    assert [call.args[1] for call in calls] == ["zero-a10g"]
+
+
+def test_a_free_account_is_told_what_to_do(monkeypatch):
+    hub = create_autospec(huggingface_hub.HfApi)
+    answer = Mock(status_code=402, headers={})
+    hub.return_value.create_repo.side_effect = HfHubHTTPError("Payment Required", response=answer)
+    monkeypatch.setattr(huggingface_hub, "HfApi", hub)
+    with pytest.raises(SystemExit, match=r"paid .* zero-a10g"):
+        SCRIPT["deploy"]("me/tuiqiao", None, False)
 
 
 def test_the_staged_app_starts_as_zero_gpu_would_start_it(tmp_path):
