@@ -14,6 +14,7 @@ from poetry_core.corpus.layout import read_text
 from poetry_core.corpus.parsed import Parsed
 from poetry_core.corpus.records import read_json, read_tree
 from poetry_core.corpus.tables import read_rows, read_table
+from poetry_core.outputs import COLOPHON
 from poetry_core.poem.script import tidy
 from poetry_core.text import InputError, Text
 
@@ -97,6 +98,8 @@ def parse_text(text: str, layout: str, field: str) -> Parsed:
     text = "\n".join(text.splitlines())
     if not text.strip():
         raise InputError("it is empty", "内容是空的")
+    if layout == "auto" and text.rstrip().rpartition("\n")[2].startswith(COLOPHON):
+        layout = "headings"  # our own export, in which each poem has one
     if layout not in ("auto", "table"):
         return read_text(text, layout)
     return read_table(text, field, layout == "table") or read_text(text, layout)

@@ -39,6 +39,13 @@ def table() -> tuple[Integers, Integers]:
         return stored["gaps"].cumsum(), stored["counts"].astype(np.int64)
 
 
+@cache
+def total() -> int:
+    """The number of characters counted."""
+    keys, counts = table()
+    return int(counts[keys < 2**_BITS].sum())
+
+
 def counts_of(use: Use, *characters: Integers) -> Integers:
     """0 for a phrase too rare to be listed."""
     keys, counts = table()

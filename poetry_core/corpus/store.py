@@ -17,7 +17,7 @@ def _row(poem: Poem) -> str:
     return "\t".join(cells) + "\n"
 
 
-def _poem(row: str) -> Poem:
+def poem_of_row(row: str) -> Poem:
     lines, *cells = row[:-1].split("\t")
     stops, title, author, tune, era = map(sys.intern, cells[:5])
     typed, breaks = cells[5:] or ("", "")
@@ -35,7 +35,7 @@ def save_poems(poems: Iterable[Poem], path: Path) -> None:
 
 def iterate_poems(path: Path, holding: str = "") -> Iterator[Poem]:
     with path.open(encoding="utf-8", newline="\n") as file:
-        yield from (_poem(row) for row in file if holding in row)
+        yield from (poem_of_row(row) for row in file if holding in row)
 
 
 def load_poems(path: Path) -> list[Poem]:

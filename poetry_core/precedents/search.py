@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from poetry_core.corpus import download
-from poetry_core.corpus.store import _poem as poem_of_row
+from poetry_core.corpus.store import poem_of_row as poem_of_row
 from poetry_core.poem.record import Poem, punctuate
 from poetry_core.precedents.catalogue import WELL_KNOWN, Block, blocks_of
 from poetry_core.precedents.matching import Phrase, find, has, is_break, locate

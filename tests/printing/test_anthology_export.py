@@ -46,6 +46,13 @@ def test_a_whole_corpus_reads_back(tmp_path, starter, name):
     assert poetry_core.read(tmp_path / name) == poems
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_poem_that_changes_its_rhyme_reads_back_whole(tmp_path, name):
+    poem = Poem(TOWER.lines + DAWN.lines, title="感怀二首 一")
+    export([Piece(poem)], tmp_path / name)
+    assert poetry_core.read(tmp_path / name) == [poem]
+
+
 def test_the_document_prints_no_labels_and_keeps_each_poem_on_one_page(tmp_path):
     export(PIECES[2:], tmp_path / "poems.docx")
     document = docx.Document(tmp_path / "poems.docx")
