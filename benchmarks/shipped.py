@@ -4,7 +4,6 @@ import json
 import math
 import random
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -21,6 +20,7 @@ from poetry_core.embeddings.space import Space
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import FORMS, Poem
 from poetry_core.poem.script import simplified
+from scripts.shelves import teaching_poems
 from scripts.splits import split_off_test
 
 TOPICS = ("梅", "雪", "月", "雨", "柳", "送别", "寺", "塞", "渔", "酒")
@@ -41,11 +41,11 @@ def perplexities(model: Model, training: list[Poem], test: list[Poem], archive: 
 
 
 def freshness(model: Model, training: list[Poem], test: list[Poem], archive: Path) -> None:
-    lines = {line for poem in training for line in poem.lines}
+    lines = {line for poem in training + teaching_poems() for line in poem.lines}
     written = [
         poem
         for form in FORMS
-        for seed in range(84)
+        for seed in range(67 if form == "七绝" else 12)
         for poem in poetry_core.write(model, form=form, n=3, seed=seed)
     ]
     print(
@@ -61,6 +61,9 @@ def freshness(model: Model, training: list[Poem], test: list[Poem], archive: Pat
         random.Random(0).sample([p for p in training if p.era == "tang" and p.form == "七绝"], 200)
     )
     ours = distinct([poem for poem in written if poem.form == "七绝"][:200])
+    quatrains = [poem for poem in written if poem.form == "七绝"]
+    stock = sum(bool(re.search("不知|何处|回首", str(poem))) for poem in quatrains) / len(quatrains)
+    print(f"with 不知, 何处 or 回首, of {len(quatrains)} 七绝: {stock:.1%}")
     print(f"distinct bigrams in 200 七绝: {ours:.3f}, Tang {real:.3f}, ratio {ours / real:.2f}")
 
 
@@ -98,7 +101,7 @@ def topics(model: Model, training: list[Poem], test: list[Poem], archive: Path) 
 
 
 def manners(model: Model, training: list[Poem], test: list[Poem], archive: Path) -> None:
-    for names in (model.config.manners[:2], model.config.manners[2:]):
+    for names in (model.config.manners[:2], model.config.manners[2:10]):
         real = {name: [p for p in training if name in (p.era, p.author)] for name in names}
         written = {
             name: poetry_core.write(
@@ -161,38 +164,13 @@ def fine_tuning(model: Model, training: list[Poem], test: list[Poem], archive: P
         )
 
 
-def blind(model: Model, training: list[Poem], test: list[Poem], archive: Path) -> None:
-    """Write blind.txt, to be labelled, and blind-key.txt."""
-    output = Counter(poem.author for poem in training)
-    minor = [
-        p for p in test + training if p.era == "song" and p.form == "七绝" and output[p.author] < 30
-    ]
-    shuffle = random.Random(2).sample
-    real = [
-        p
-        for p in shuffle(minor, 400)
-        if poetry_core.check(p.lines).regulated and all(c in model.vocabulary for c in p.text)
-    ]
-    ours = [poetry_core.write(model, seed=seed)[0] for seed in range(6000, 6100)]
-    mixed = shuffle(
-        [(poem.lines, "human") for poem in real[:100]] + [(poem.lines, "model") for poem in ours],
-        200,
-    )
-    Path("blind.txt").write_text(
-        "".join(f"{n} {Poem(lines)}\n" for n, (lines, _) in enumerate(mixed, 1)), encoding="utf-8"
-    )
-    Path("blind-key.txt").write_text(
-        "".join(f"{n} {who}\n" for n, (_, who) in enumerate(mixed, 1)), encoding="utf-8"
-    )
-
-
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (perplexities, freshness, topics, manners, antithesis, fine_tuning, blind)
+        for part in (perplexities, freshness, topics, manners, antithesis, fine_tuning)
     }
     parser = material.parser(__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts)[:-1])
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--model")
     options = parser.parse_args()
     torch.set_num_threads(1)

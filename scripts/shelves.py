@@ -3,9 +3,11 @@ most often be asked to write. Verse for birthdays, weddings and mourning stays i
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
+from poetry_core.models.config import PLAIN_MANNER
 from poetry_core.models.places import chunks
 from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 
@@ -18,15 +20,24 @@ MIX = {
     "ci": (600, 700),
     "occasional": (420, 420),
     "sermon": (80, 20),
+    PLAIN_MANNER: (0, 2200),
 }
+TEACHING = Path(__file__).with_name("teaching.tsv")
 LATE_FROM = 0.72
 _OCCASIONAL = re.compile("[挽寿贺庆悼哭婚]|生[日辰朝子]|新居|催妆")
 _SERMON = re.compile("[偈颂赞]|帖子|乐章|郊庙|致语|^句$")
 
 
+def teaching_poems() -> list[Poem]:
+    """Model-written poems on what people ask for today, which the old poets seldom wrote about.
+    Each stays on its subject, and the model learns them as a manner of their own."""
+    rows = (row.split("\t") for row in TEACHING.read_text(encoding="utf-8").splitlines())
+    return [Poem(tuple(lines.split()), title=title, era=PLAIN_MANNER) for title, lines in rows]
+
+
 def shelf_of(poem: Poem) -> str:
-    if poem.era == "ci":
-        return "ci"
+    if poem.era in ("ci", PLAIN_MANNER):
+        return poem.era
     if _SERMON.search(poem.title):
         return "sermon"
     if poem.shape not in FORM_OF_SHAPE:

@@ -20,9 +20,10 @@ import torch
 
 from poetry_core.corpus.download import get
 from poetry_core.modelfile.file import save_model
+from poetry_core.modelfile.fingerprint import make_fingerprint
 from poetry_core.modelfile.history import Point, Run
 from poetry_core.models.batch import Prompt, make_batch
-from poetry_core.models.config import NetworkConfig
+from poetry_core.models.config import PLAIN_MANNER, NetworkConfig
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.paths import SHIPPED_MODEL, replacing
 from poetry_core.poem.record import Poem
@@ -32,7 +33,7 @@ from poetry_core.training.hints import add_hints, draw_prompt
 from poetry_core.training.softmax import Sampler, sampled_loss
 from poetry_core.training.start import starting_model
 from scripts.muon import Muon
-from scripts.shelves import Shelves, shelf_of
+from scripts.shelves import Shelves, shelf_of, teaching_poems
 from scripts.splits import split_off_test
 
 CONFIG = NetworkConfig(
@@ -45,7 +46,19 @@ CONFIG = NetworkConfig(
     modern=True,
     guided=True,
     titled=True,
-    manners=("tang", "song", "李白", "杜甫", "王维", "白居易", "李商隐", "苏轼", "陆游", "杨万里"),
+    manners=(
+        "tang",
+        "song",
+        "李白",
+        "杜甫",
+        "王维",
+        "白居易",
+        "李商隐",
+        "苏轼",
+        "陆游",
+        "杨万里",
+        PLAIN_MANNER,
+    ),
 )
 GROUP = 1000  # characters in a group of poems of about one length
 GROUPS = 4  # in a step
@@ -92,7 +105,12 @@ class LongRun:
         self.model = starting_model(data, config, None, random_start=False)
         self.network = self.model.network.to(device)
         self.half = device == "cuda" and torch.cuda.is_bf16_supported()
-        self.shelves, self.sampler = Shelves(data.poems), Sampler(data.frequencies, SAMPLED)
+        teaching = teaching_poems()
+        self.model.fingerprints.append(
+            make_fingerprint([line for p in teaching for line in p.lines])
+        )
+        self.shelves = Shelves([*data.poems, *teaching])
+        self.sampler = Sampler(data.frequencies, SAMPLED)
         named = dict(self.network.named_parameters())
         pairs = named.pop("pairs.table")
         matrices = [
@@ -135,6 +153,8 @@ class LongRun:
         print(point, f"perplexity {math.exp(point.held_out):.1f}", flush=True)
         recipe = {"arch": self.model.config.arch, "seconds": sum(legs)}
         run = Run(recipe, len(data.poems), len(data.tokens), len(data.held_out), data.yardstick)
+        run.corpus, run.plan = "tang song ci", {"config": asdict(self.model.config)}
+        run.parameters = sum(weights.numel() for weights in self.network.parameters())
         run.points = [Point(**saved) for saved in place.points]
         run.ending = "finished"  # only this script can take it further
         self.model.runs = [run]

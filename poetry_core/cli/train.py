@@ -14,7 +14,7 @@ from poetry_core.api import using_threads
 from poetry_core.cli.arguments import Commands, command
 from poetry_core.cli.output import given, progress_bar, show, tell, tell_report
 from poetry_core.corpus.gather import gather
-from poetry_core.corpus.report import advice
+from poetry_core.corpus.report import advice, doubts
 from poetry_core.models.config import AIDS, ARCHITECTURES
 from poetry_core.poem.record import Poem
 from poetry_core.text import InputError, Text, require_range
@@ -33,7 +33,7 @@ def _poems(options: Namespace) -> list[Poem]:
         )
     require_enough(len(corpus.poems))
     tell_report(corpus)
-    for remark in () if options.base else advice(corpus):
+    for remark in doubts(corpus) if options.base else advice(corpus):
         tell(remark)
     return corpus.poems
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from statistics import median
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 import torch
 from torch import nn
 

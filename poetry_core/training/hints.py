@@ -10,7 +10,7 @@ from torch import Tensor
 
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Batch, Prompt, make_hints
-from poetry_core.models.config import NetworkConfig
+from poetry_core.models.config import PLAIN_MANNER, NetworkConfig
 from poetry_core.poem.mood import mood_of
 from poetry_core.poem.record import Poem
 from poetry_core.poem.script import han_only
@@ -22,7 +22,7 @@ _TITLE_FILLER = re.compile(
 )
 _LONGEST_TOPIC = 6  # characters, for a network that takes its topic as a bag of them
 # The manner goes untold more often for the Tang, so an untold manner leans that way.
-_MANNER_TOLD = {"tang": 0.3, "song": 0.7}
+_MANNER_TOLD = {"tang": 0.3, "song": 0.7, PLAIN_MANNER: 1.0}
 
 
 def _words(poem: Poem, random: np.random.Generator) -> tuple[str, ...]:
@@ -56,7 +56,8 @@ def draw_prompt(poem: Poem, config: NetworkConfig, random: np.random.Generator) 
     if config.titled:
         words = _words(poem, random) if random.random() < (0.3 if title else 0.5) else ()
         mood = mood_of(poem.text) if random.random() < 0.5 else ""
-        return Prompt(title if random.random() < 0.65 else "", words, mood, manner)
+        is_told = random.random() < (0.9 if poem.era == PLAIN_MANNER else 0.65)
+        return Prompt(title if is_told else "", words, mood, manner)
     if random.random() > 0.45:
         return Prompt(manner=manner)
     if 0 < len(title) <= _LONGEST_TOPIC and random.random() < 0.75:

@@ -5,6 +5,7 @@ from random import Random
 
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
+from poetry_core.models.config import PLAIN_MANNER
 from poetry_core.poem.script import han_only, typed
 from poetry_core.text import InputError
 from poetry_core.writing.brief import Brief
@@ -20,7 +21,9 @@ def manner_of(model: Model, request: Request) -> int:
             f"This model has no manner called {manner} (it has: {known}).",
             f"这个模型没有“{manner}”这种风格。",
         )
-    return manners.index(manner) + 1 if manner else 0
+    if not manner and request.topic and not model.style:
+        manner = PLAIN_MANNER
+    return manners.index(manner) + 1 if manner in manners else 0
 
 
 def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:
@@ -37,9 +40,7 @@ def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:
 def with_a_subject(brief: Brief, model: Model, random: Random) -> Brief:
     """A model that has learned a style writes on its poet's own subjects."""
     if model.style and model.style.themes:
-        theme, other = random.choices(model.style.themes, k=2)
-        main, *rest = theme.words
-        images = dict.fromkeys([*random.sample(rest, min(len(rest), 2)), *other.words[:2]])
-        images.pop(main, None)
+        theme = random.choice(model.style.themes)
+        main, *images = theme.words
         return replace(brief, title=theme.title or main, subjects=((main,),), images=tuple(images))
     return replace(brief, title=random.choice(FREE_TITLES)) if model.config.guided else brief

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from poetry_core.poem.script import HAN
-from poetry_core.prosody.tunes import find_tune
+from poetry_core.prosody.tunes import find_tune, is_well_known
 
 _QUOTED = rf"[“\"'‘「]([{HAN}]{{1,4}})[”\"'’」]"
 _CLAUSE = r"[^，。；！？,.;!?\n]*"
@@ -37,7 +37,7 @@ _TUNE_BEFORE = re.compile("(?:词牌.?.?|调寄|[首阕用填按《])$")
 _TUNE_AFTER = re.compile("[·•・》]|的?词")
 # These name a tune only where the request says so.
 _ALSO_WORDS = frozenset(
-    "虞美人 长相思 调笑 导引 甘州 祝英台 木兰花 少年游 最高楼 杏花天 大江东去 夜行船 好事近 贺新郎 江南好 梦江南 千秋岁 乌夜啼".split()
+    "虞美人 长相思 忆江南 望江南 雨中花 一丛花 祝英台 木兰花 少年游 最高楼 杏花天 大江东去 夜行船 好事近 贺新郎 江南好 梦江南 千秋岁 乌夜啼".split()
 )
 
 
@@ -59,11 +59,11 @@ def _tune_in(text: str) -> str:
     for length in range(6, 1, -1):  # 减字木兰花 before 木兰花
         for start in range(len(text) - length + 1):
             name, stop = text[start : start + length], start + length
-            if find_tune(name) and (
-                name not in _ALSO_WORDS
-                or _TUNE_BEFORE.search(text[:start][-4:])
-                or _TUNE_AFTER.match(text, stop)
-            ):
+            if not find_tune(name):
+                continue
+            is_plainly_a_tune = length > 2 and is_well_known(name) and name not in _ALSO_WORDS
+            is_cued = _TUNE_BEFORE.search(text[:start][-4:]) or _TUNE_AFTER.match(text, stop)
+            if is_plainly_a_tune or is_cued:
                 return name
     return ""
 

@@ -4,7 +4,6 @@ its words could be begun or finished next. None of it needs a model that takes h
 from collections.abc import Sequence
 
 import numpy as np
-import numpy.typing as npt
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -15,9 +14,11 @@ from poetry_core.poem.mood import GLOOM, ILL_OMENS
 from poetry_core.poem.script import typed
 from poetry_core.poem.words import word_starts
 from poetry_core.writing.brief import Brief
+from poetry_core.writing.diction import Floats
 from poetry_core.writing.rulebook import Rulebook
 
 _TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit of cosine
+_STYLE_PULL = 0.6  # more makes a caricature
 _BEGUN = 0.7
 _BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
 
@@ -48,7 +49,7 @@ class Wording:
         self.barred = [self._encode(word) for word in self._known(barred) if len(word) > 1]
         self.leaning = torch.zeros(model.vocabulary.size)
         if model.style:
-            self.leaning += model.style.lift
+            self.leaning += _STYLE_PULL * model.style.lift
         if not model.config.titled:
             near = closeness(model, "".join((*wanted, *self.images)))
             self.leaning += _TOPIC_PULL * (near - 0.3).clamp(0, 0.35)
@@ -94,16 +95,23 @@ class Wording:
             if missing[number] and text.endswith(begun, 0, position)
         }
 
-    def progress(self, texts: list[str], stop: int) -> npt.NDArray[np.float64]:
-        """[texts, groups]: 1 where a text has a word of the group, and less where it has begun one."""
-        had, array = np.zeros((len(texts), len(self.groups))), np.array(texts)
+    def progress(self, texts: list[str], stop: int) -> tuple[Floats, Floats]:
+        """[texts, groups]: 1 where a text has a word of the group, and less where it has begun one.
+        And [texts]: how many wanted words it has beyond one a line. Heaped together they read as
+        a list, and leave the other lines with nothing to be about."""
+        array, ends = np.array(texts), np.array(self.rules.form.ends)
+        had, by_line = np.zeros((len(texts), len(self.groups))), np.zeros((len(texts), len(ends)))
         for number, begun, _ in self.beginnings[stop]:
             if begun:
                 had[np.strings.endswith(array, begun, 0, stop), number] = _BEGUN
         for number, group in enumerate(self.groups):
             for word in group:
-                had[np.strings.find(array, word) >= 0, number] = 1
-        return had
+                start = np.strings.find(array, word)
+                line = ends.searchsorted(start)
+                is_there = (start >= 0) & (start + len(word) - 1 <= ends[line])
+                had[is_there, number] = 1
+                by_line[is_there, line[is_there]] += 1
+        return had, (by_line - 1).clip(min=0).sum(1)
 
 
 def _fits(word: str, column: int, length: int) -> bool:

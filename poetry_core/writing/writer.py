@@ -10,11 +10,12 @@ import torch
 
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import Poem
-from poetry_core.poem.script import han_only, traditional, typed
-from poetry_core.text import InputError, Text
+from poetry_core.poem.script import traditional, typed
+from poetry_core.text import Text
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.critic import Critic
-from poetry_core.writing.outcome import broken_rules, poem_of
+from poetry_core.writing.notes import TOO_FEW, require_possible, shortfalls_of, warnings_for
+from poetry_core.writing.outcome import poem_of
 from poetry_core.writing.placing import placed
 from poetry_core.writing.prompts import manner_of, prompt_for, with_a_subject
 from poetry_core.writing.request import Request
@@ -32,10 +33,6 @@ _NARROWEST, _WIDEST = 5, 32
 _PROMPTS = 4  # for each poem
 _UNRANKED_ROUND = 128
 _ECHO = 2.0  # what it costs to share a pair of characters with a poem already chosen
-_TOO_FEW = Text(
-    "This model knows too few characters to keep every rule.",
-    "这个模型认识的字太少，无法守住全部规则。",
-)
 
 
 @dataclass(frozen=True)
@@ -87,62 +84,6 @@ class Written:
         }
 
 
-def _shortfalls(
-    model: Model, request: Request, rules: Rulebook, brief: Brief, text: str
-) -> list[Text]:
-    found, form = broken_rules(text, rules, request), rules.form
-    free_lines = {form.locate(at)[0] for at in range(len(text)) if rules.is_free(at)}
-    copied = model.copies(form.split(text))
-    if rules.tidy and any(copied[number] for number in free_lines):
-        found.append(Text("A line is copied from the training poems.", "有一句与训练用的诗相同。"))
-    if used := "、".join(word for word in brief.avoid if word in "/".join(form.split(text))):
-        found.append(Text(f"It could not avoid {used}.", f"未能避开“{used}”。"))
-    return found
-
-
-def _require_possible(model: Model, request: Request, rules: Rulebook, brief: Brief) -> None:
-    if unknown := [c for c in han_only(typed(request.start)) if c not in model.vocabulary]:
-        some = " ".join(model.openings[:5])
-        raise InputError(
-            f"This model has never seen {unknown[0]}, so it cannot start from it. Try {some}.",
-            f"这个模型没见过“{unknown[0]}”，无法以它起句。可以试试：{some}。",
-        )
-    fixed = "".join(rules.fixed.get(at, " ") for at in range(sum(rules.form.shape)))
-    asked = " ".join((*rules.form.split(fixed), *map(typed, brief.include)))
-    if both := next((word for word in brief.avoid if word in asked), None):
-        raise InputError(
-            f"{both} is asked for, and is also to be avoided.", f"“{both}”既要用，又要避开。"
-        )
-
-
-def _warnings(model: Model, rules: Rulebook, brief: Brief) -> list[Text]:
-    notes = [brief.note] if brief.note else []
-    given = dict.fromkeys(rules.fixed.values())
-    if strange := "".join(c for c in given if c not in model.vocabulary):
-        notes.append(
-            Text(
-                f"The model has never seen {strange}, and wrote around it blindly.",
-                f"模型没见过“{strange}”，前后文未必相称。",
-            )
-        )
-    if unheard := "".join(c for c in given if rules.tidy and not rules.book.readings(c)):
-        notes.append(
-            Text(
-                f"The rhyme book lacks {unheard}, so its tone and rhyme are unchecked.",
-                f"韵书未收“{unheard}”，平仄与押韵未经核对。",
-            )
-        )
-    for names in brief.subjects:
-        if not any(map(model.vocabulary.spells, names)):
-            notes.append(
-                Text(
-                    f"This model lacks the characters to write {names[0]}.",
-                    f"这个模型认识的字写不出“{names[0]}”。",
-                )
-            )
-    return notes
-
-
 class _Writer:
     """The poems of one request."""
 
@@ -191,11 +132,11 @@ class _Writer:
         texts = [candidate.text for candidate in self._ranked(finalists)]
         model, form = self.model, rules.form
         text = next(
-            (t for t in texts if not _shortfalls(model, request, rules, brief, t)), texts[0]
+            (t for t in texts if not shortfalls_of(model, request, rules, brief, t)), texts[0]
         )
-        notes = _warnings(model, rules, brief)
-        if shortfalls := _shortfalls(model, request, rules, brief, text):
-            notes += [_TOO_FEW, *shortfalls]
+        notes = warnings_for(model, rules, brief)
+        if shortfalls := shortfalls_of(model, request, rules, brief, text):
+            notes += [TOO_FEW, *shortfalls]
         poem = poem_of(text, rules, request)
         title = brief.title or title_from(poem)
         if request.traditional and not request.title:
@@ -249,8 +190,10 @@ def write(model: Model, request: Request) -> list[Written]:
     brief = understand(request)
     if brief.form and not (request.form or request.template or request.reply):
         request = replace(request, form=brief.form)
+    if brief.acrostic and not (request.acrostic or request.template or request.start):
+        request = replace(request, acrostic=brief.acrostic)
     rules = compile_request(request)
-    _require_possible(model, request, rules, brief)
+    require_possible(model, request, rules, brief)
     return _Writer(model, request).write(request, rules, brief)
 
 

@@ -218,3 +218,8 @@ def test_seasons_and_hours_that_clash():
     assert clashes("桃花开处雪花飞，晓日斜阳", "") == (1, 1)
     assert clashes("千秋春色在，日暮月明中", "春夜") == (0, 0)
     assert clashes("春风", "秋") == (1, 0)
+
+
+@pytest.mark.parametrize("topic", ["白雪", "芳草", "西施", "忆江南的春天"])
+def test_a_word_that_is_also_a_tune_is_a_subject(topic):
+    assert brief_of(topic).form == "" and brief_of(topic).subjects

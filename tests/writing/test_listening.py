@@ -130,7 +130,7 @@ def test_stock_phrases_are_marked_down(shipped, monkeypatch):
 
     few = stock()
     monkeypatch.setitem(critic.WEIGHTS, "stock phrases", 0)
-    monkeypatch.setitem(critic.WEIGHTS, "common words", 0)
+    monkeypatch.setitem(critic.WEIGHTS, "worn words", 0)
     assert few < stock()
 
 

@@ -1,0 +1,70 @@
+"""What a person is told about a request: what cannot be done, and what a poem fell short of."""
+
+from poetry_core.modelfile.model import Model
+from poetry_core.poem.script import han_only, typed
+from poetry_core.text import InputError, Text
+from poetry_core.writing.brief import Brief
+from poetry_core.writing.outcome import broken_rules
+from poetry_core.writing.request import Request
+from poetry_core.writing.rulebook import Rulebook
+
+TOO_FEW = Text(
+    "This model knows too few characters to keep every rule.",
+    "这个模型认识的字太少，无法守住全部规则。",
+)
+
+
+def shortfalls_of(
+    model: Model, request: Request, rules: Rulebook, brief: Brief, text: str
+) -> list[Text]:
+    found, form = broken_rules(text, rules, request), rules.form
+    free_lines = {form.locate(at)[0] for at in range(len(text)) if rules.is_free(at)}
+    copied = model.copies(form.split(text))
+    if rules.tidy and any(copied[number] for number in free_lines):
+        found.append(Text("A line is copied from the training poems.", "有一句与训练用的诗相同。"))
+    if used := "、".join(word for word in brief.avoid if word in "/".join(form.split(text))):
+        found.append(Text(f"It could not avoid {used}.", f"未能避开“{used}”。"))
+    return found
+
+
+def require_possible(model: Model, request: Request, rules: Rulebook, brief: Brief) -> None:
+    if unknown := [c for c in han_only(typed(request.start)) if c not in model.vocabulary]:
+        some = " ".join(model.openings[:5])
+        raise InputError(
+            f"This model has never seen {unknown[0]}, so it cannot start from it. Try {some}.",
+            f"这个模型没见过“{unknown[0]}”，无法以它起句。可以试试：{some}。",
+        )
+    fixed = "".join(rules.fixed.get(at, " ") for at in range(sum(rules.form.shape)))
+    asked = " ".join((*rules.form.split(fixed), *map(typed, brief.include)))
+    if both := next((word for word in brief.avoid if word in asked), None):
+        raise InputError(
+            f"{both} is asked for, and is also to be avoided.", f"“{both}”既要用，又要避开。"
+        )
+
+
+def warnings_for(model: Model, rules: Rulebook, brief: Brief) -> list[Text]:
+    notes = [brief.note] if brief.note else []
+    given = dict.fromkeys(rules.fixed.values())
+    if strange := "".join(c for c in given if c not in model.vocabulary):
+        notes.append(
+            Text(
+                f"The model has never seen {strange}, and wrote around it blindly.",
+                f"模型没见过“{strange}”，前后文未必相称。",
+            )
+        )
+    if unheard := "".join(c for c in given if rules.tidy and not rules.book.readings(c)):
+        notes.append(
+            Text(
+                f"The rhyme book lacks {unheard}, so its tone and rhyme are unchecked.",
+                f"韵书未收“{unheard}”，平仄与押韵未经核对。",
+            )
+        )
+    for names in brief.subjects:
+        if not any(map(model.vocabulary.spells, names)):
+            notes.append(
+                Text(
+                    f"This model lacks the characters to write {names[0]}.",
+                    f"这个模型认识的字写不出“{names[0]}”。",
+                )
+            )
+    return notes
