@@ -156,7 +156,7 @@ def _images(named: Sequence[Subject], subjects: Sequence[Subject], time: str) ->
     in_turn = chain(*zip_longest(*(subject.images for subject in sources[:2]), fillvalue=""))
     names = {name for subject in named for name in subject.names}
     images = [word for word in (*unnamed[:2], *in_turn) if word not in names]
-    return _unique(word for word in images if not any(clashes(word, time)))[:_MOST_IMAGES]
+    return _unique(word for word in images if not any(clashes([word], time)))[:_MOST_IMAGES]
 
 
 def _refused_words(refusals: Sequence[str]) -> list[str]:

@@ -77,6 +77,8 @@ class Critic:
         self.rules, self.brief, self.wording = rules, brief, wording
         wanted = [word for group in wording.groups for word in group]
         self.diction = Diction(rules.form, wanted + (model.style.words if model.style else []))
+        spans = zip(self.diction.starts.tolist(), rules.form.ends, strict=True)
+        self.lines = [slice(start, end + 1) for start, end in spans]
         self.above, self.below = _facing(rules.form)
         self.vectors = F.normalize(model.network.vectors(), dim=1)
         self.nearness = closeness(model, "".join(wanted)).clamp(0.1, 0.45) - 0.1
@@ -105,7 +107,8 @@ class Critic:
 
     def _sense(self, drafts: Drafts) -> dict[str, Floats]:
         texts = drafts.texts
-        seasons, hours = np.array([clashes(text, self.brief.time) for text in texts]).T
+        poems = ([text[line] for line in self.lines] for text in texts)
+        seasons, hours = np.array([clashes(lines, self.brief.time) for lines in poems]).T
         written = self.below < drafts.stop
         above = self.vectors[drafts.tokens[:, self.above[written]]]
         below = self.vectors[drafts.tokens[:, self.below[written]]]

@@ -16,6 +16,7 @@ from poetry_core.writing.critic import Critic, Drafts, Floats
 from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.request import Request
 from poetry_core.writing.sampling import completed_line, draw, flawed_lines, free_positions
+from poetry_core.writing.wording import BARRED
 
 PROPOSALS = 5  # from each hypothesis
 _FLAWED = 1000.0
@@ -53,18 +54,13 @@ class Search:
         logits = wording.steer(
             torch.where(allowed, poems.outlook(), -torch.inf), poems.tokens, position
         )
+        drawn = draw(logits, self.request, self.random, draws)
+        rows, tokens = wording.offers(poems.texts(), position)
+        is_lawful = logits[rows, tokens] > BARRED / 2
+        rows = torch.cat((torch.arange(len(poems)).repeat_interleave(draws), rows[is_lawful]))
+        tokens = torch.cat((drawn.flatten(), tokens[is_lawful]))
         size = logits.shape[1]
-        drawn = torch.arange(len(poems))[:, None] * size + draw(
-            logits, self.request, self.random, draws
-        )
-        offers = [
-            row * size + token
-            for row, text in enumerate(poems.texts())
-            for token in wording.offers(text, position)
-        ]
-        offered = torch.tensor(offers, dtype=torch.long)
-        offered = offered[logits.flatten()[offered] > -100]
-        pairs = torch.cat((drawn.flatten(), offered)).unique()
+        pairs = (rows * size + tokens).unique()
         return pairs // size, pairs % size
 
     def _judge(self, poems: Hypotheses, rows: Tensor, chosen: Tensor) -> Floats:

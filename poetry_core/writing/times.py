@@ -2,6 +2,8 @@
 The lists are model-labelled."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 _SEASONS = {
     "春": "(?<![青长万])春(?![秋晖])|桃花|桃李|杏花|梨花|海棠|东风|柳絮|杨花|莺|燕子|芳草|清明|寒食|落花|牡丹",
@@ -17,24 +19,24 @@ _HOURS = {
 }
 
 
-def _pattern(table: dict[str, str]) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{name}>{words})" for name, words in table.items()))
+_TIMES = re.compile("|".join(f"(?P<{name}>{words})" for name, words in (_SEASONS | _HOURS).items()))
 
 
-_SEASON, _HOUR = _pattern(_SEASONS), _pattern(_HOURS)
+@lru_cache(maxsize=20_000)  # a search asks about the same few lines thousands of times
+def times_in(line: str) -> str:
+    """The seasons and hours, a character each."""
+    return "".join(found.lastgroup or "" for found in _TIMES.finditer(line))
 
 
-def seasons_in(text: str) -> set[str | None]:
-    return {found.lastgroup for found in _SEASON.finditer(text)}
+@lru_cache(maxsize=5000)
+def _beyond_one(times: str) -> tuple[int, int]:
+    seasons, hours = _SEASONS.keys() & set(times), _HOURS.keys() & set(times)
+    if "夜" in hours:
+        hours.discard("暮")  # dusk may pass into night
+    return max(len(seasons) - 1, 0), max(len(hours) - 1, 0)
 
 
-def hours_in(text: str) -> set[str | None]:
-    return {found.lastgroup for found in _HOUR.finditer(text)}
-
-
-def clashes(text: str, asked: str) -> tuple[int, int]:
-    """How many seasons the text has beyond one, and how many hours. `asked` is the request's own
-    (秋夜). Dusk may pass into night."""
-    seasons = seasons_in(text) | (_SEASONS.keys() & set(asked))
-    hours = hours_in(text) | (_HOURS.keys() & set(asked))
-    return max(len(seasons) - 1, 0), max(len(hours - {"暮"} if "夜" in hours else hours) - 1, 0)
+def clashes(lines: Iterable[str], asked: str) -> tuple[int, int]:
+    """How many seasons the lines have beyond one, and how many hours. `asked` is the request's own
+    (秋夜)."""
+    return _beyond_one(asked + "".join(map(times_in, lines)))

@@ -20,7 +20,7 @@ from poetry_core.writing.rulebook import Rulebook
 _TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit of cosine
 _STYLE_PULL = 0.6  # more makes a caricature
 _BEGUN = 0.7
-_BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
+BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
 
 
 def closeness(model: Model, characters: str) -> Tensor:
@@ -53,7 +53,7 @@ class Wording:
         if not model.config.titled:
             near = closeness(model, "".join((*wanted, *self.images)))
             self.leaning += _TOPIC_PULL * (near - 0.3).clamp(0, 0.35)
-        self.leaning[self._encode("".join(word for word in barred if len(word) == 1))] = _BARRED
+        self.leaning[self._encode("".join(word for word in barred if len(word) == 1))] = BARRED
 
     def _known(self, words: Sequence[str]) -> tuple[str, ...]:
         return tuple(filter(self.vocabulary.spells, words))
@@ -71,7 +71,7 @@ class Wording:
                 is_last_gap = all(at in self.rules.fixed for at in range(position + 1, stop))
                 if start >= 0 and is_last_gap:
                     rest = torch.tensor([*word[:offset], BLANK, *word[offset + 1 :]])
-                    logits[(tokens[:, start:stop] == rest).all(1), token] = _BARRED
+                    logits[(tokens[:, start:stop] == rest).all(1), token] = BARRED
         return logits
 
     def _find_beginnings(self, stop: int) -> list[tuple[int, str, str]]:
@@ -86,14 +86,16 @@ class Wording:
             if _fits(word, column - done, self.rules.form.shape[line])
         ]
 
-    def offers(self, text: str, position: int) -> set[int]:
-        """The tokens that would begin, or go on with, a wanted word that `text` does not have yet."""
-        missing = [not any(word in text for word in group) for group in self.groups]
-        return {
-            self.vocabulary.id(rest[0])
-            for number, begun, rest in self.beginnings[position]
-            if missing[number] and text.endswith(begun, 0, position)
-        }
+    def offers(self, texts: list[str], position: int) -> tuple[Tensor, Tensor]:
+        """Rows and tokens: each would begin, or go on with, a wanted word that its text lacks."""
+        array, rows, tokens = np.array(texts), [], []
+        is_missing = self.progress(texts, position)[0] < 1
+        for number, begun, rest in self.beginnings[position]:
+            is_ready = np.strings.endswith(array, begun, 0, position)
+            ready = np.flatnonzero(is_ready & is_missing[:, number]).tolist()
+            rows += ready
+            tokens += [self.vocabulary.id(rest[0])] * len(ready)
+        return torch.tensor(rows, dtype=torch.long), torch.tensor(tokens, dtype=torch.long)
 
     def progress(self, texts: list[str], stop: int) -> tuple[Floats, Floats]:
         """[texts, groups]: 1 where a text has a word of the group, and less where it has begun one.

@@ -215,9 +215,9 @@ def test_any_request_gives_a_brief_or_a_refusal(pieces):
 
 
 def test_seasons_and_hours_that_clash():
-    assert clashes("桃花开处雪花飞，晓日斜阳", "") == (1, 1)
-    assert clashes("千秋春色在，日暮月明中", "春夜") == (0, 0)
-    assert clashes("春风", "秋") == (1, 0)
+    assert clashes(["桃花开处雪花飞", "晓日斜阳"], "") == (1, 1)
+    assert clashes(["千秋春色在", "日暮月明中"], "春夜") == (0, 0)
+    assert clashes(["春风"], "秋") == (1, 0)
 
 
 @pytest.mark.parametrize("topic", ["白雪", "芳草", "西施", "忆江南的春天"])
