@@ -7,8 +7,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from poetry_core.paths import ASSETS
 
-# Gradio scopes a stylesheet to its own container, and this rule must start from the root.
-_ONE_LANGUAGE = "[data-language=en] .zh, [data-language=zh] .en { display: none }"
+# Gradio scopes a stylesheet to its own container, and these rules must start from the root.
+_ROOT_RULES = """
+[data-language=en] .zh, [data-language=zh] .en { display: none }
+@media (max-width: 700px) { .gradio-container .main.fillable { padding: 8px 12px !important } }
+"""
 _CHARSET = b'<meta charset="utf-8" />'
 
 
@@ -17,7 +20,7 @@ class WithHead:
         names = ("page.js", "settings.js", "views.js", "figures.js", "card.js")
         scripts = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
         self.app = app
-        self.head = f"<script>{scripts}</script><style>{_ONE_LANGUAGE}</style>".encode()
+        self.head = f"<script>{scripts}</script><style>{_ROOT_RULES}</style>".encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_page = False

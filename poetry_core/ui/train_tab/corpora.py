@@ -87,8 +87,8 @@ class Corpora:
         self.files = gr.File(
             file_count="multiple",
             label=t(
-                "Or your own: txt, csv, json, xlsx, docx, zip…",
-                "或上传自己的诗：txt、csv、json、xlsx、docx、zip……",
+                "Or yours: txt, docx, xlsx, json, zip…",
+                "或上传：txt、docx、xlsx、zip……",
             ),
             elem_id="corpus-files",
         )
