@@ -93,7 +93,7 @@ def rename_model(workspace: Workspace, model: Ref, name: str) -> Ref:
         old = workspace.own_model_path(model)
         if clean_name(name) == model.name:
             return model
-        name, path = workspace.models.fresh(name)
+        name, path = workspace.models.fresh(name, moving=old)
         heat = documents.load(workspace.file(_FILE), Heat)
         old.rename(path)
         for job in heat.jobs:

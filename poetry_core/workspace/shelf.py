@@ -22,6 +22,12 @@ def clean_name(name: str | None) -> str:
     return " ".join(unicodedata.normalize("NFC", printable).split())[:LONGEST_NAME].strip()
 
 
+def _is_taken(path: Path, moving: Path | None) -> bool:
+    if path.exists():
+        return moving is None or not path.samefile(moving)
+    return path in promised
+
+
 class Shelf:
     def __init__(self, folder: Path, suffix: str, reserved: Container[str] = ()) -> None:
         """`reserved` are the names of the built-in things, which no new file may take."""
@@ -50,14 +56,15 @@ class Shelf:
             f"你的工作区里没有“{name[:60]}”。",
         )
 
-    def fresh(self, name: str) -> tuple[str, Path]:
-        """The name, numbered if need be so that nothing is overwritten, and its path."""
+    def fresh(self, name: str, moving: Path | None = None) -> tuple[str, Path]:
+        """The name, numbered if need be so that nothing is overwritten, and its path. A file that is
+        `moving` there is not in its own way, as abc would be of ABC on a disk that ignores case."""
         name = clean_name(name)
         if not name:
             raise InputError("Give it a name.", "请起一个名字。")
         self.folder.mkdir(parents=True, exist_ok=True)
         free, number = name, 1
-        while free in self._reserved or self._path(free).exists() or self._path(free) in promised:
+        while free in self._reserved or _is_taken(self._path(free), moving):
             number += 1
             free = f"{name} {number}"
         return free, self._path(free)
