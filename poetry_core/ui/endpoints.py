@@ -13,6 +13,7 @@ from poetry_core.text import InputError, Text, require_range
 from poetry_core.ui.check_tab.checking import LONGEST_PASTE
 from poetry_core.ui.visitors import workspace_of
 from poetry_core.ui.write_tab.controls import MOST_AT_ONCE
+from poetry_core.workspace.failures import explain
 from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
 from poetry_core.workspace.workspace import space_of
 from poetry_core.writing.request import Request
@@ -23,7 +24,7 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise gr.Error(str(error), print_exception=False) from None
+        raise gr.Error(explain(error).en, print_exception=False) from None
     except (TypeError, AttributeError):  # JSON can hold any type, whatever the signature says
         raise gr.Error("An argument has the wrong type.", print_exception=False) from None
 
