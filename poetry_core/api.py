@@ -217,7 +217,7 @@ def check(
 
 
 def similar(token: str, k: int = 10, model: ModelOrName = None) -> list[Neighbour]:
-    """A character's nearest neighbours."""
+    """A character's nearest neighbours. An English word, such as "moon", stands for its character."""
     from poetry_core.poem.script import typed
     from poetry_core.workspace.workspace import space_of
 

@@ -28,7 +28,7 @@ def add_commands(top: Commands) -> None:
     add = command(
         top, "similar", similar, "a character's nearest neighbours", model=True
     ).add_argument
-    add("token")
+    add("token", help="a character, or an English word such as moon")
     add("-k", type=int, default=10)
     add = command(
         top,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from poetry_core.embeddings.space import Floats, Space, unit
-from poetry_core.poem.script import typed
+from poetry_core.poem.script import han_only, typed
 from poetry_core.text import InputError
 
 _CACHED_MAPS = 8
@@ -64,7 +64,7 @@ def poles_in(text: str, dimensions: int) -> list[tuple[str, str]]:
     words: list[str] = []
     for group in re.split("[,，、;；]", typed(text)):
         found = re.findall(r"\w+", group)
-        is_one_pair = len(found) == 1 and len(found[0]) == 2
+        is_one_pair = len(found) == 1 and len(han_only(found[0])) == len(found[0]) == 2
         words += found[0] if is_one_pair else found
     if len(words) < 2 * dimensions:
         raise InputError(
@@ -83,6 +83,12 @@ def own_axes(space: Space, rows: Sequence[int], poles: Sequence[tuple[str, str]]
 
     directions = np.array([place(end) - place(start) for start, end in poles])
     return Map(space.units[list(rows)] @ unit(directions).T)
+
+
+def meanings(frames: Floats, tokens: Sequence[str]) -> Floats:
+    """Each snapshot as the map would show it. Left in, tone hides all else behind two bands."""
+    spaces = (Space(list(tokens), frame, [1] * len(tokens)).for_meaning() for frame in frames)
+    return np.stack([space.vectors for space in spaces])
 
 
 def film(frames: Floats) -> Floats:

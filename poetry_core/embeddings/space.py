@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from poetry_core.poem.glosses import token_for
 from poetry_core.poem.script import han_only, typed
 from poetry_core.prosody.books import book
 from poetry_core.text import InputError, Text, require_range
@@ -74,13 +76,30 @@ class Space:
     def units(self) -> Floats:
         return unit(self.vectors)
 
+    def words(self, text: str) -> list[str]:
+        """What is typed between spaces or commas. An English word becomes the token that means it."""
+        found = []
+        for word in re.findall(r"\w+", typed(text)):
+            with suppress(InputError):  # it stays as typed, and is later named as having no vector
+                word = token_for(word, self.index)
+            found.append(word)
+        return found
+
     def split(self, text: str) -> list[str]:
-        """The tokens that a person means: parted by spaces or commas, or else each character."""
-        parts = re.findall(r"\w+", typed(text))
+        """The tokens that a person means: the words, or else each of their characters."""
         by_word = any(len(token) > 1 for token in self.tokens[:500])
-        return [
-            token for part in parts for token in ([part] if by_word or not han_only(part) else part)
-        ]
+        tokens: list[str] = []
+        for word in self.words(text):
+            tokens += [word] if by_word or not han_only(word) else word
+        return tokens
+
+    def place(self, word: str) -> Floats | None:
+        """A token's direction or, for any other word, the mean of its characters'. None if unknown."""
+        tokens = [word] if word in self.index else list(han_only(word))
+        if not tokens or not all(token in self.index for token in tokens):
+            return None
+        mean: Floats = self.units[self.rows(tokens)].mean(0)
+        return mean
 
     def rows(self, tokens: Sequence[str]) -> list[int]:
         if unknown := [token or "“”" for token in dict.fromkeys(tokens) if token not in self.index]:
@@ -100,7 +119,8 @@ class Space:
         ][:count]
 
     def neighbours(self, token: str, count: int = 10) -> list[Neighbour]:
-        rows = self.rows([token])
+        """`token` may be an English word, such as "moon"."""
+        rows = self.rows([token if token in self.index else token_for(token, self.index)])
         return self._nearest(self.units[rows[0]], count, rows)
 
     def analogy(self, a: str, b: str, c: str, count: int = 10) -> list[Neighbour]:

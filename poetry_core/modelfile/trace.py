@@ -146,6 +146,14 @@ def trace(model: Model, text: str) -> Trace:
     return Trace(["▷", *whole[:-1]][-len(targets) :], targets, inputs, layers)
 
 
+def longest_memory(layer: dict[str, Tensor]) -> int:
+    """The unit whose gate keeps the most of what it holds, or else the unit that is most active."""
+    for gate in ("forget", "update"):
+        if gate in layer:
+            return int(layer[gate].mean(0).argmax())
+    return int(layer["hidden"].std(0, correction=0).argmax())
+
+
 def gradient_by_distance(model: Model, poems: Sequence[Sequence[str]]) -> list[float]:
     """How strongly the last hidden state depends on the input 0, 1, 2… steps earlier: the size of
     the gradient there, as a share of that at distance 0. The poems must be of one length."""

@@ -19,6 +19,7 @@ GREY = "#9a948a"
 LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 _DIVERGING = [[0, "#2f7f9f"], [0.5, "rgba(160,150,135,0.12)"], [1, "#c2452d"]]
 _RISING = [[0, "rgba(160,150,135,0.12)"], [1, "#c2452d"]]
+_MOST_PRINTED = 18  # columns of a heatmap that still leave room for numbers
 
 
 def rounded(values: npt.ArrayLike) -> Any:
@@ -51,6 +52,11 @@ def figure(
     }
 
 
+def _in_cell(value: float | None, places: int) -> str:
+    """As short as it can be, since plotly shrinks every cell's text to fit the longest."""
+    return "" if value is None else f"{round(value, places) + 0:.7g}"
+
+
 def heatmap(
     values: npt.ArrayLike,
     columns: Sequence[str],
@@ -66,12 +72,14 @@ def heatmap(
     """With no `rows`, they are units numbered from `first_row`."""
     cells = rounded(values)
     trace = {
-        "type": "heatmap", "z": cells, "y0": first_row, "zmin": low, "zmax": high, "showscale": scale, "xgap": 1, "ygap": int(rows is not None),
+        "type": "heatmap", "z": cells, "y0": first_row, "zmin": low, "zmax": high, "zmid": 0 if low is None else None, "showscale": scale, "xgap": 1, "ygap": int(rows is not None),
         "colorscale": _RISING if low == 0 else _DIVERGING, "colorbar": {"thickness": 10, "outlinewidth": 0},
         "hovertemplate": "%{x} · %{y}: %{z}<extra></extra>", "hoverongaps": False,
     }  # fmt: skip
-    if rows is not None and len(columns) <= 10 and scale:
-        trace["texttemplate"] = "%{z:.2~f}"
+    if rows is not None and len(columns) <= _MOST_PRINTED:
+        places = 2 if scale and len(columns) <= 10 else 1
+        trace["text"] = [[_in_cell(cell, places) for cell in row] for row in cells]
+        trace["texttemplate"] = "%{text}"
     side = (
         axis(Text("unit", "单元"), autorange="reversed")
         if rows is None

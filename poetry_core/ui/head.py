@@ -19,8 +19,9 @@ class WithHead:
     def __init__(self, app: ASGIApp) -> None:
         names = ("page.js", "settings.js", "views.js", "figures.js", "card.js")
         scripts = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
+        rules = _ROOT_RULES + (ASSETS / "lab.css").read_text(encoding="utf-8")
         self.app = app
-        self.head = f"<script>{scripts}</script><style>{_ROOT_RULES}</style>".encode()
+        self.head = f"<script>{scripts}</script><style>{rules}</style>".encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_page = False

@@ -5,7 +5,6 @@ from typing import Any
 
 import gradio as gr
 
-from poetry_core.corpus import download
 from poetry_core.embeddings import projection
 from poetry_core.embeddings.space import Space
 from poetry_core.text import Text
@@ -17,6 +16,7 @@ from poetry_core.ui.markup import hint, html, notice, options, source_line, t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.workspace.refs import Ref
 
 _METHODS = {
     "pca": Text("PCA", "PCA"),
@@ -47,7 +47,7 @@ class Maps:
         with gr.Row(equal_height=False, elem_id="map-row"):
             with gr.Column(scale=2, min_width=230):
                 self.search = gr.Textbox(
-                    "月", label=t("Find", "查找"), max_lines=1, elem_id="search"
+                    "月", label=t("Find: 月, 西风 or moon", "查找"), max_lines=1, elem_id="search"
                 )
                 tries = examples("map-examples", _EXAMPLES)
                 self.method = gr.Radio(
@@ -104,7 +104,7 @@ class Maps:
     def click(self, visit: Visit) -> Updates:
         if visit.click.act != "fetch":
             return {self.search: visit.click.value}
-        download.fetch("tang", visit.progress)
+        visit.workspace.corpus_path(Ref("tang"), visit.progress)
         return {}
 
     def _flatten(self, visit: Visit, space: Space, marked: list[int]) -> tuple[list[int], Scatter]:
@@ -148,7 +148,8 @@ class Maps:
             f"These vectors are of single tokens, so the map shows {token} alone.",
             f"这些向量各对应一个字词，所以地图上只标出“{token}”。",
         )
-        about = about_token(visit, space, token, visit[self.source])
+        phrase, *_ = space.words(visit[self.search][:40]) or [token]
+        about = about_token(visit, space, token, phrase, visit[self.source])
         return {
             self.map: parts(drawing, caption),
             self.token: parts(html(notice(only_one) if others else None, about)),

@@ -15,10 +15,10 @@ from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.shared import SOURCES, UNITS, known, origin_of, tokens_in
 from poetry_core.ui.figures import heatmap
-from poetry_core.ui.markup import heading, hint, html, joined, options, t, table
+from poetry_core.ui.markup import heading, hint, html, joined, options, t, table, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
-from poetry_core.ui.view import Parts, examples, parts, view
+from poetry_core.ui.view import Figure, Parts, examples, parts, view
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace import vectors
 from poetry_core.workspace.refs import STARTER
@@ -35,9 +35,16 @@ def _cosines(space: Space, tokens: list[str]) -> Any:
     """NaN, which is drawn blank, for a token that this space lacks."""
     rows = np.full((len(tokens), space.vectors.shape[1]), np.nan, np.float32)
     for index, token in enumerate(tokens):
-        if token in space.index:
-            rows[index] = space.vectors[space.index[token]]
+        if (place := space.place(token)) is not None:
+            rows[index] = place
     return cosines(rows)
+
+
+def _answer(title: Text, grid: Any, tokens: list[str]) -> Figure | Markup:
+    if np.isnan(grid).all():
+        none = hint("It has no entry for any of these.", "这些字词它都没有收录。")
+        return tag("div.no-answer", heading(*title), none)
+    return heatmap(grid, tokens, tokens, title=title, height=270, scale=False)
 
 
 def _side_by_side(visit: Visit, built: vectors.Built, tokens: list[str]) -> Parts:
@@ -56,16 +63,19 @@ def _side_by_side(visit: Visit, built: vectors.Built, tokens: list[str]) -> Part
         f"Counts and word2vec are built from: {origin.en}. The language model is {model.en}.",
         f"计数与 word2vec 来自：{origin.zh}。语言模型是{model.zh}。",
     )
-    figures = [
-        heatmap(grid, tokens, tokens, title=title, height=270, scale=False)
-        for title, grid in grids.items()
-    ]
-    return parts(sources, *figures)
+    of_words = hint(
+        "Where a route knows only single characters, a word stands at the mean of its characters.",
+        "只认识单字的方法，把词放在各字的平均位置上。",
+    )
+    answers = [_answer(title, grid, tokens) for title, grid in grids.items()]
+    return parts(html(sources, of_words if max(map(len, tokens)) > 1 else None), *answers)
 
 
 def _counting(built: routes.Routes, tokens: list[str]) -> Parts:
     counted = built.spaces["counts"]
-    present, missing = known(counted, tokens)
+    present, missing = known(
+        counted, list(dict.fromkeys(counted.split(" ".join(tokens))))[:_MOST_TOKENS]
+    )
     if not present:
         return parts(missing)
     rows, size = counted.rows(present), sum(counted.counts)
@@ -88,14 +98,15 @@ def _counting(built: routes.Routes, tokens: list[str]) -> Parts:
 
 
 def _tree(tokens: list[str]) -> Markup:
-    branches = [(token, " › ".join(paths()[token])) for token in tokens if token in paths()]
+    characters = dict.fromkeys("".join(tokens))
+    branches = [(each, " › ".join(paths()[each])) for each in characters if each in paths()]
     return html(
         heading("The thesaurus", "词典"),
         hint(
             "Path similarity is 1 / (1 + the steps between two entries in a tree of categories). The tree is small and model-labelled, and knows only what was put in it.",
             "路径相似度是 1 /（1 + 两个词条在分类树上相隔的步数）。这棵树很小，由模型标注，没收录的字就无从比较。",
         ),
-        table((Text("Token", "字"), Text("Path", "路径")), branches),
+        table((Text("Token", "字"), Text("Path", "路径")), branches) if branches else None,
     )
 
 
@@ -160,7 +171,7 @@ class Routes:
 
     def draw(self, visit: Visit) -> Updates:
         built = vectors.built(visit.workspace)
-        asked = tokens_in(built.routes.spaces["counts"], visit[self.text], _MOST_TOKENS)
+        asked = tokens_in(built.routes.spaces["counts"], visit[self.text], _MOST_TOKENS, whole=True)
         tokens = list(dict.fromkeys(asked))
         return self.page.menus.refill(visit, self.corpus) | {
             self.grids: _side_by_side(visit, built, tokens),

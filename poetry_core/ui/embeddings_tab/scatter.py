@@ -11,18 +11,20 @@ from poetry_core.embeddings.thesaurus import category
 from poetry_core.text import Text
 from poetry_core.ui.embeddings_tab.shared import OTHER, TONES, tone_of
 from poetry_core.ui.figures import COLOURS, GREY, LEGEND, axis, figure, rounded
-from poetry_core.ui.markup import plotted
+from poetry_core.ui.markup import both, plotted
+from poetry_core.ui.meanings import glossed
 from poetry_core.ui.view import Figure
 
 _CATEGORIES = {
     "天文": "sky", "地理": "land", "时令": "time", "草木": "plants", "鸟兽": "animals", "人伦": "people", "形体": "body",
     "情志": "feelings", "宫室": "buildings", "器用": "things", "颜色": "colours", "数目": "numbers", "方位": "directions",
 }  # fmt: skip
+HOVER = both(Text("%{customdata} %{hovertext}<extra></extra>", "%{customdata}<extra></extra>"))
 _SVG_POINTS = 1500  # above this, WebGL draws them
 _HEIGHT = 480
 
 
-def _group(token: str, colouring: str) -> Text:
+def group_of(token: str, colouring: str) -> Text:
     if colouring == "tone":
         return tone_of(token)
     return Text(_CATEGORIES[name], name) if (name := category(token)) else OTHER
@@ -52,7 +54,8 @@ class Scatter:
             "mode": "markers",
             **dict(zip("xyz", rounded(self.points[list(members)].T), strict=False)),
             "customdata": [self.tokens[member] for member in members],
-            "hovertemplate": "%{customdata}<extra></extra>",
+            "hovertext": [plotted(glossed(self.tokens[member])) for member in members],
+            "hovertemplate": HOVER,
             "marker": marker,
             "name": plotted(name or ""),
             "showlegend": name is not None,
@@ -75,7 +78,7 @@ class Scatter:
         )
         groups: dict[Text, list[int]] = {label: [] for label in (OTHER, *colours)}
         for index, token in enumerate(self.tokens):
-            groups[_group(token, colouring)].append(index)
+            groups[group_of(token, colouring)].append(index)
         traces = []
         for label, members in groups.items():
             marker = {"size": self.dot, "color": GREY, "opacity": 0.35}

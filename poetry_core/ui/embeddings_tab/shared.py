@@ -10,6 +10,7 @@ from poetry_core.prosody.books import book
 from poetry_core.prosody.checker import tone_mark
 from poetry_core.text import InputError, Text
 from poetry_core.ui.markup import button, html, joined, meter, notice, options, t, tag
+from poetry_core.ui.meanings import meaning
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace import vectors
@@ -55,8 +56,10 @@ def chosen_space(visit: Visit, menu: gr.Dropdown) -> tuple[Space, Text]:
     return space, joined(SOURCES[source], origin_of(vectors.built(visit.workspace)))
 
 
-def tokens_in(space: Space, text: str, most: int) -> list[str]:
-    tokens = space.split(text[:2000])
+def tokens_in(space: Space, text: str, most: int, *, whole: bool = False) -> list[str]:
+    """With `whole`, words that are typed apart from each other are not cut into characters."""
+    words = space.words(text[:2000])
+    tokens = words if whole and len(words) > 1 else space.split(text[:2000])
     if not 0 < len(tokens) <= most:
         raise InputError(
             f"Type from 1 to {most} tokens, with spaces between.",
@@ -77,6 +80,6 @@ def known(space: Space, tokens: Sequence[str]) -> tuple[list[str], Markup]:
 def neighbour_cards(found: Sequence[Neighbour]) -> Markup:
     cards = []
     for token, cosine in found:
-        body = html(tag("b", token), meter(cosine), tag("small", f"{cosine:.2f}"))
+        body = html(tag("b", token), meaning(token), meter(cosine), tag("small", f"{cosine:.2f}"))
         cards.append(button(body, "token", token, "choice"))
     return tag("div.cards", cards)

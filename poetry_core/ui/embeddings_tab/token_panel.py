@@ -4,9 +4,11 @@ from markupsafe import Markup
 
 from poetry_core.corpus import download
 from poetry_core.embeddings.space import Space
-from poetry_core.text import Text
+from poetry_core.precedents.search import built_in_corpora, search
+from poetry_core.text import InputError, Text
 from poetry_core.ui.embeddings_tab.shared import neighbour_cards
-from poetry_core.ui.markup import button, flag, heading, html, tag
+from poetry_core.ui.markup import button, flag, heading, hint, html, tag
+from poetry_core.ui.meanings import glossed
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace import vectors
 
@@ -14,18 +16,30 @@ NEIGHBOURS = 10
 _QUOTED = 6
 
 
-def _quotations(visit: Visit, token: str, source: str) -> list[Markup]:
-    if source not in vectors.OF_THE_MODEL:
-        sentences = vectors.built(visit.workspace).routes.sentences
-        if found := [tag("li", line[:60]) for line in sentences if token in line][:_QUOTED]:
-            return found
+def _precedents(visit: Visit, phrase: str) -> list[Markup]:
+    corpora = [*visit.workspace.corpora.files().values(), *built_in_corpora()]
+    try:
+        found = search(phrase, corpora, count=_QUOTED).precedents
+    except InputError:  # vectors built from prose have tokens that no verse can hold
+        return []
     return [
-        tag("li", line, " ", tag("small.hint", poem.author, " ", poem.title[:14]))
-        for line, poem in visit.workspace.lines_with(token, _QUOTED)
+        tag("li", each.line[:60], " ", tag("small.hint", each.poem.author, " ", each.title[:14]))
+        for each in found
     ]
 
 
-def about_token(visit: Visit, space: Space, token: str, source: str) -> Markup:
+def _quotations(visit: Visit, phrase: str, source: str) -> Markup:
+    """Built vectors quote the text that they were built from, if it has the phrase."""
+    is_built = source not in vectors.OF_THE_MODEL
+    sentences = vectors.built(visit.workspace).routes.sentences if is_built else []
+    own = [tag("li", line[:60]) for line in sentences if phrase in line]
+    if lines := own[:_QUOTED] or _precedents(visit, phrase):
+        return tag("ul.preview", lines, lang="zh")
+    return hint("No poem here has it.", "现有的诗里没有找到。")
+
+
+def about_token(visit: Visit, space: Space, token: str, phrase: str, source: str) -> Markup:
+    """`phrase` is the whole of the word that was typed, of which `token` is the start."""
     row, partners = space.index[token], space.partners(token, 5)
     count = space.counts[row]
     usage = Text(f"used {count:,} times, rank {row + 1}", f"出现 {count:,} 次，排第 {row + 1}")
@@ -34,11 +48,17 @@ def about_token(visit: Visit, space: Space, token: str, source: str) -> Markup:
         Text("Download the Tang poems for more lines", "下载全唐诗，查看更多诗句"), "fetch"
     )
     return html(
-        tag("p.caption", tag("b.big", token), usage, data_reveal=flag(visit.click.act == "token")),
+        tag(
+            "p.caption",
+            tag("b.big", token),
+            tag("span.en", glossed(token)),
+            usage,
+            data_reveal=flag(visit.click.act == "token"),
+        ),
         heading("Nearest, in the full space", "最近的邻居（在完整空间里算）"),
         neighbour_cards(space.neighbours(token, NEIGHBOURS)),
         [pairing, neighbour_cards(partners)] if partners else None,
-        heading("In real lines", "真实的诗句"),
-        tag("ul.preview", _quotations(visit, token, source), lang="zh"),
+        heading(f"{phrase} in real lines", f"用到“{phrase}”的诗句"),
+        _quotations(visit, phrase, source),
         None if download.is_at_hand("tang") else more,
     )

@@ -1,11 +1,13 @@
 """The unrolled network, its equations with live numbers, and its states over time."""
 
+from typing import Any
+
 import gradio as gr
 from markupsafe import Markup
 from torch import Tensor
 
 from poetry_core.modelfile.model import Model
-from poetry_core.modelfile.trace import Trace, as_opening, trace
+from poetry_core.modelfile.trace import Trace, as_opening, longest_memory, trace
 from poetry_core.text import Text, require_range
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.figures import heatmap
@@ -16,6 +18,8 @@ from poetry_core.ui.markup import (
     heading,
     hint,
     html,
+    joined,
+    meter,
     pressed,
     source_line,
     t,
@@ -43,6 +47,11 @@ _PANELS = {
     "output": (Text("Output gate: what to show", "输出门：露出多少"), 0),
     "hidden": (Text("Hidden state", "隐藏状态"), -1),
 }
+_EACH_STEP = Text(
+    "One set of weights is used again at each step: it reads the character below and predicts the one above. Click a step.",
+    "同一套权重，每一步用一次：读下面的字，预测上面的字。点一步看看。",
+)
+_LOOKING_BACK = Text("The bars show where that step looks.", "下方的横条是这一步回看各字的程度。")
 _EQUATIONS = {
     "rnn": "h = tanh(W·x + b + U·h₋₁ + b′)\n  = tanh({from_input:.3f} + {from_memory:.3f}) = {hidden:.3f}",
     "gru": "r = σ(Wr·x + Ur·h₋₁ + br) = {reset:.3f}\nz = σ(Wz·x + Uz·h₋₁ + bz) = {update:.3f}\n"
@@ -55,17 +64,19 @@ _EQUATIONS = {
 }
 
 
-def _steps(model: Model, seen: Trace, step: int) -> Markup:
+def _steps(model: Model, seen: Trace, layer: dict[str, Tensor], step: int) -> Markup:
+    """A recurrent network hands its state along the arrows. A Transformer looks back instead."""
+    attends = "attention" in layer
     up, core = tag("small", "↑"), tag("span.cell", NETWORKS[model.config.arch][:5])
+    shares = layer["attention"][:, step].mean(0).tolist() if attends else []
     cells = []
     for index, (read, target) in enumerate(zip(seen.read, seen.targets, strict=True)):
-        body = [tag("b", target), up, core, up, tag("b", read)]
+        attended = meter(shares[index] / max(shares)) if attends else None
+        body = [tag("b", target), up, core, up, tag("b", read), attended]
         cells.append(button(body, "step", index, "unit", aria_pressed=pressed(index == step)))
-    about = hint(
-        "One set of weights is used again at each step: it reads the character below and predicts the one above. Click a step.",
-        "同一套权重，每一步用一次：读下面的字，预测上面的字。点一步看看。",
-    )
-    return html(about, tag("div.scroll.unrolled", cells))
+    about = joined(_EACH_STEP, _LOOKING_BACK if attends else "", between=" ")
+    row = tag("div.scroll.unrolled.attending" if attends else "div.scroll.unrolled", cells)
+    return html(hint(*about), row)
 
 
 def _shapes(model: Model, seen: Trace) -> Markup:
@@ -135,10 +146,23 @@ def _maps(layer: dict[str, Tensor], seen: Trace, unit: int) -> list[Figure]:
     for name, (title, low) in _PANELS.items():
         if name in layer:
             values = layer[name][:, first : first + _UNITS].T
+            # No tanh bounds a Transformer's numbers, so they set their own scale.
+            scale: dict[str, Any] = (
+                {"low": None, "high": None} if "attention" in layer else {"low": low}
+            )
             maps.append(
-                heatmap(values, seen.read, title=title, low=low, height=280, first_row=first)
+                heatmap(values, seen.read, title=title, height=280, first_row=first, **scale)
             )
     return maps
+
+
+def _unit(typed: str, layer: dict[str, Tensor]) -> int:
+    if not typed:
+        return longest_memory(layer)
+    unit = int(typed) if typed.isdecimal() and len(typed) < 9 else -1
+    last = layer["hidden"].shape[1] - 1
+    require_range(Text("For this model, the unit", "这个模型的单元编号"), unit, 0, last)
+    return unit
 
 
 class Unrolled:
@@ -154,8 +178,11 @@ class Unrolled:
             self.layer = gr.Number(
                 1, precision=0, label=t("Layer", "第几层"), min_width=90, elem_id="layer"
             )
-            self.unit = gr.Number(
-                0, precision=0, label=t("Unit", "单元"), min_width=90, elem_id="unit"
+            self.unit = gr.Textbox(
+                label=t("Unit (blank: one that holds)", "单元（留空：记得最久的）"),
+                max_lines=1,
+                min_width=200,
+                elem_id="unit",
             )
         self.step = gr.Number(2, visible=False, elem_id="step")
         tries = examples("network-examples", _EXAMPLES)
@@ -172,10 +199,7 @@ class Unrolled:
             Text("For this model, the layer", "这个模型的层数"), number, 1, len(seen.layers)
         )
         layer, step = seen.layers[number - 1], min(max(visit[self.step], 0), len(seen.targets) - 1)
-        unit = visit[self.unit]
-        require_range(
-            Text("For this model, the unit", "这个模型的单元编号"), unit, 0, model.config.hidden - 1
-        )
+        unit = _unit(visit[self.unit].strip(), layer)
         if "attention" in layer:
             working = _attention_at(layer["attention"], seen, step)
         else:
@@ -190,6 +214,8 @@ class Unrolled:
         )
         working = tag("div", working, data_reveal=flag(visit.click.act in ("step", "example")))
         return {
-            self.top: parts(_steps(model, seen, step), html(working, source, _shapes(model, seen))),
+            self.top: parts(
+                _steps(model, seen, layer, step), html(working, source, _shapes(model, seen))
+            ),
             self.states: parts(*_maps(layer, seen, unit)),
         }

@@ -19,6 +19,7 @@ from poetry_core.ui.markup import (
     t,
     tag,
 )
+from poetry_core.ui.meanings import meaning
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.numbers import percent
 from poetry_core.ui.panel import Page, Panel
@@ -40,18 +41,20 @@ _ABOUT = hint(
 _HEADER = tag(
     "div.bar.hint",
     tag("span"),
+    tag("span.en"),
     tag("span", Text("The model believes", "模型的判断")),
     tag("span"),
     tag("span", Text("Chance of being drawn", "实际抽中的机会")),
 )
 
 
-def _bar(option: Option, top: float) -> Markup:
+def _bar(option: Option, top_believed: float, top_drawn: float) -> Markup:
     body = html(
         tag("b", option.character),
-        meter(option.believed / top),
+        meaning(option.character),
+        meter(option.believed / top_believed),
         tag("small", percent(option.believed)),
-        meter(option.drawn / top),
+        meter(option.drawn / top_drawn),
         tag("small", percent(option.drawn) if option.allowed else Text("✗ barred", "✗ 不合")),
     )
     return button(body, "append", option.character, "bar", disabled=flag(not option.allowed))
@@ -60,8 +63,10 @@ def _bar(option: Option, top: float) -> Markup:
 def _bars(outlook: Outlook) -> Markup:
     if not outlook.options:
         return hint("The poem is whole.", "诗写完了。")
-    top = max(max(option.believed, option.drawn) for option in outlook.options)
-    return html(_HEADER, (_bar(option, top) for option in outlook.options))
+    # The model's beliefs have a scale of their own, since no sampling setting changes them.
+    top_believed = max(option.believed for option in outlook.options)
+    top_drawn = max(top_believed, *(option.drawn for option in outlook.options))
+    return html(_HEADER, (_bar(option, top_believed, top_drawn) for option in outlook.options))
 
 
 class NextCharacter:
