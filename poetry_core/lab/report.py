@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import zipfile
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +11,15 @@ from typing import NamedTuple
 import jinja2
 
 from poetry_core import __version__, outputs
+from poetry_core.corpus.download import Progress
 from poetry_core.lab import chart
 from poetry_core.modelfile.history import Point
 from poetry_core.modelfile.model import Model
-from poetry_core.modelfile.standings import Standing, describe, spreads, table
+from poetry_core.modelfile.standings import Standing, describe, shared_and_own, spreads, table
 from poetry_core.paths import ASSETS
 from poetry_core.prosody.checker import check
 from poetry_core.text import InputError, Text
+from poetry_core.training.experiment import in_words
 from poetry_core.writing.request import Request
 from poetry_core.writing.writer import Written, write
 
@@ -94,15 +97,21 @@ def csv_beside(out: Path) -> Path:
     return out.with_suffix(".csv") if out.suffix.lower() != ".csv" else out.with_suffix(".data.csv")
 
 
-def write_report(models: dict[str, Model], out: Path, language: str = "en") -> None:
+def _require_reportable(models: dict[str, Model], language: str) -> None:
     if language not in Text._fields:
         raise InputError("The language must be en or zh.", "语言只能是 en 或 zh。")
     if not models or not all(model.runs for model in models.values()):
         raise InputError("A report needs models that have been trained.", "请选择训练过的模型。")
-    outputs.claim(out, REPORT)
-    outputs.claim(csv_beside(out), NUMBERS)
+
+
+def _contents(models: dict[str, Model], language: str, progress: Progress) -> tuple[bytes, bytes]:
+    """The page and the CSV."""
     runs = {name: model.runs[-1] for name, model in models.items()}
-    rows, kept = table(runs), {name: unaided(model) for name, model in models.items()}
+    rows, kept, samples = table(runs), {}, {}
+    for done, (name, model) in enumerate(models.items()):
+        progress(done / len(models), Text("Writing sample poems", "正在写样例"))
+        kept[name], samples[name] = unaided(model), _samples(model)
+    shared, own = shared_and_own(rows)
     template = jinja2.Template(
         (ASSETS / "report.html").read_text(encoding="utf-8"), autoescape=True
     )
@@ -118,11 +127,32 @@ def write_report(models: dict[str, Model], out: Path, language: str = "en") -> N
         size=(chart.WIDTH, chart.HEIGHT),
         unaided=kept,
         unaided_how=(UNAIDED_POEMS, UNAIDED_TEMPERATURE),
-        samples={name: _samples(model) for name, model in models.items()},
-        describe=describe,
+        samples=samples,
+        shared=shared,
+        own=own,
+        in_words=lambda settings: getattr(in_words(settings), language),
         perplexity=lambda loss: "–" if loss is None else f"{math.exp(min(loss, 50)):.1f}",
     )
+    return page.encode(), _as_csv(models, rows, kept).encode("utf-8-sig")
+
+
+def write_report(models: dict[str, Model], out: Path, language: str = "en") -> None:
+    _require_reportable(models, language)
+    outputs.claim(out, REPORT)
+    outputs.claim(csv_beside(out), NUMBERS)
+    page, numbers = _contents(models, language, lambda *_: None)
     with outputs.writing(out, REPORT) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+        scratch.write_bytes(page)
     with outputs.writing(csv_beside(out), NUMBERS) as scratch:
-        scratch.write_text(_as_csv(models, rows, kept), encoding="utf-8-sig", newline="")
+        scratch.write_bytes(numbers)
+
+
+def zipped_report(models: dict[str, Model], language: str, progress: Progress) -> bytes:
+    """Both files as one download."""
+    _require_reportable(models, language)
+    page, numbers = _contents(models, language, progress)
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("report.html", page)
+        archive.writestr("report.csv", numbers)
+    return buffer.getvalue()

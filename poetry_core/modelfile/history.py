@@ -57,6 +57,11 @@ class Run:
         return self.ending in ("", "stopped")
 
     @property
+    def awaits_test(self) -> bool:
+        """Its perplexity is then on the held-out poems, and cannot rank it beside tested runs."""
+        return self.test_poems > 0 and self.test_loss is None
+
+    @property
     def best(self) -> Point | None:
         looks = [point for point in self.points if point.held_out is not None]
         return min(looks, key=lambda point: point.held_out or 0.0, default=None)
@@ -96,6 +101,11 @@ class Run:
         return {name: used[name] for name in names if used.get(name)}
 
     @property
+    def trial(self) -> str:
+        """The same for runs that differ in their seeds alone."""
+        return repr((self.yardstick, self.recipe.get("arch"), self.settings))
+
+    @property
     def verdict(self) -> Text | None:
         """What a teacher looking at the curves would say, if anything is amiss."""
         looks = [point for point in self.points if point.held_out is not None]
@@ -129,6 +139,9 @@ def standings(runs: dict[str, Run]) -> list[list[tuple[str, Run]]]:
     """Named runs, best first, in groups that can be compared. A perplexity means nothing beside one
     from other held-out poems or another vocabulary."""
     groups: dict[str, list[tuple[str, Run]]] = {}
-    for name, run in sorted(runs.items(), key=lambda item: item[1].final_perplexity):
+    in_order = sorted(
+        runs.items(), key=lambda item: (item[1].awaits_test, item[1].final_perplexity)
+    )
+    for name, run in in_order:
         groups.setdefault(run.yardstick, []).append((name, run))
     return list(groups.values())

@@ -54,13 +54,34 @@ def spreads(rows: list[Standing]) -> list[Spread]:
     """For each setting that was run more than once, the best first."""
     alike: dict[str, list[Standing]] = {}
     for row in rows:
-        alike.setdefault(json.dumps([row.yardstick, row.arch, row.settings]), []).append(row)
+        trial = json.dumps([row.yardstick, row.judged_on, row.arch, row.settings])
+        alike.setdefault(trial, []).append(row)
     found = []
     for group in (group for group in alike.values() if len(group) > 1):
         values = [row.perplexity for row in group]
         names = tuple(sorted(row.model for row in group))
         found.append(Spread(names, fmean(values), min(values), max(values)))
     return sorted(found, key=lambda spread: spread.mean)
+
+
+def is_clear(found: list[Spread]) -> bool:
+    """Whether the best setting's worst seed beats every seed of the others."""
+    return all(found[0].highest < other.lowest for other in found[1:])
+
+
+def shared_and_own(rows: list[Standing]) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """The settings that all the runs have in common, and each model's others."""
+    used = {row.model: {"arch": row.arch} | row.settings for row in rows}
+    shared = {
+        name: value
+        for name, value in used[rows[0].model].items()
+        if all(settings.get(name) == value for settings in used.values())
+    }
+    own = {
+        model: {name: value for name, value in settings.items() if name not in shared}
+        for model, settings in used.items()
+    }
+    return shared, own
 
 
 def describe(settings: dict[str, Any]) -> str:

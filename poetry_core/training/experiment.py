@@ -14,6 +14,7 @@ MOST_RUNS = 40
 class Setting(NamedTuple):
     label: Text
     parse: Callable[[str], Any]
+    usual: str = ""  # the values that are compared if none are given
 
 
 def _aids(value: str) -> tuple[str, ...]:
@@ -25,28 +26,38 @@ def _switch(value: str) -> bool:
 
 
 SETTINGS = {
-    "arch": Setting(Text("architecture", "网络结构"), str),
-    "preset": Setting(Text("preset", "预设"), str),
-    "without": Setting(Text("aid left out", "去掉的辅助"), _aids),
-    "embedding": Setting(Text("embedding", "词向量维数"), int),
-    "hidden": Setting(Text("hidden size", "隐藏层宽度"), int),
-    "layers": Setting(Text("layers", "层数"), int),
-    "dropout": Setting(Text("dropout", "dropout"), float),
-    "learning_rate": Setting(Text("learning rate", "学习率"), float),
+    "arch": Setting(Text("architecture", "网络结构"), str, " ".join(RACERS)),
+    "preset": Setting(Text("preset", "预设"), str, " ".join(PRESETS)),
+    "without": Setting(Text("aid left out", "去掉的辅助"), _aids, " ".join(("none", *AIDS))),
+    "embedding": Setting(Text("embedding", "词向量维数"), int, "16 64 128"),
+    "hidden": Setting(Text("hidden size", "隐藏层宽度"), int, "32 64 128"),
+    "layers": Setting(Text("layers", "层数"), int, "1 2 3"),
+    "dropout": Setting(Text("dropout", "dropout"), float, "0 0.2 0.5"),
+    "learning_rate": Setting(Text("learning rate", "学习率"), float, "0.001 0.01 0.1"),
     "batch": Setting(Text("batch", "批大小"), int),
-    "clip": Setting(Text("gradient clipping", "梯度裁剪"), float),
-    "window": Setting(Text("window", "窗口"), int),
-    "random_start": Setting(Text("start from noise", "从噪声开始"), _switch),
-    "seconds": Setting(Text("seconds", "秒数"), float),
-    "steps": Setting(Text("steps", "步数"), int),
-    "epochs": Setting(Text("epochs", "轮数"), float),
+    "clip": Setting(Text("gradient clipping", "梯度裁剪"), float, "0 1 5"),
+    "window": Setting(Text("window", "窗口"), int, "4 12 24"),
+    "random_start": Setting(Text("start from noise", "从噪声开始"), _switch, "no yes"),
+    "seconds": Setting(Text("seconds", "秒数"), float, "5 15 45"),
+    "steps": Setting(Text("steps", "步数"), int, "30 100 300"),
+    "epochs": Setting(Text("epochs", "轮数"), float, "1 2 4"),
 }
-_USUAL_VALUES = {
-    "arch": RACERS,
-    "preset": tuple(PRESETS),
-    "without": ("none", *AIDS),
-    "random_start": ("no", "yes"),
-}
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return "+".join(map(str, value))
+    return f"{value:.3g}" if isinstance(value, float) and value < 100 else str(value)
+
+
+def in_words(settings: dict[str, Any]) -> Text:
+    """A run's settings, as Run.settings has them. With none, it is the run that changed nothing."""
+    english, chinese = [], []
+    for name, value in settings.items():
+        label, shown = SETTINGS[name].label, "" if value is True else f" {_shown(value)}"
+        english.append(label.en + shown)
+        chinese.append(label.zh + shown)
+    return Text(", ".join(english) or "baseline", "，".join(chinese) or "基准")
 
 
 def variations(
@@ -55,14 +66,16 @@ def variations(
     """The runs, by name. Every value has its first seed before any has its second, so a comparison
     that is cut short is still a fair one."""
     setting, values = setting.replace("-", "_"), list(dict.fromkeys(values))
-    values = values or list(_USUAL_VALUES.get(setting, ()))
     if setting not in SETTINGS:
         raise InputError(f"The setting must be one of {', '.join(SETTINGS)}.", "没有这项设置。")
+    label, parse, usual = SETTINGS[setting]
+    values = values or usual.split()
     if not values:
         raise InputError(f"Give some values of {setting} to compare.", "请给出几个要比较的取值。")
     require_range(Text("The number of seeds", "种子数"), seeds, 1, MOST_RUNS)
     require_range(Text("The number of runs", "训练次数"), len(values) * seeds, 1, MOST_RUNS)
-    label, parse = SETTINGS[setting]
+    if setting == "preset":  # each has its own usual architecture, and only one thing may vary
+        recipe = replace(recipe, arch=recipe.architecture)
     runs = {}
     for seed in range(recipe.seed, recipe.seed + seeds):
         for value in values:

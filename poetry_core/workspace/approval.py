@@ -20,6 +20,7 @@ from poetry_core.workspace.worker import THREADS
 from poetry_core.workspace.workspace import Workspace, stamp_of
 
 _TRIGRAM_BYTES = 12  # for each character of a corpus, if no trigram recurred
+_FULL_RUNS = 5  # a comparison may take as long as this many of the longest runs
 _RECORDS_BYTES = 2**21  # a model's history, film and fingerprint
 
 
@@ -52,11 +53,25 @@ def corpus_size(workspace: Workspace, corpus: Ref) -> Size:
     return _measure(path, stamp_of(path))
 
 
-def within_time(workspace: Workspace, recipe: Recipe) -> Recipe:
-    """A visitor's run has a time limit even when it is counted in epochs."""
+def _seconds_for_all(workspace: Workspace) -> float:
+    return _FULL_RUNS * workspace.quota.seconds
+
+
+def within_time(workspace: Workspace, recipe: Recipe, runs: int = 1) -> Recipe:
+    """A visitor's run has a time limit even when it is counted in epochs. `runs` start together."""
     if recipe.seconds is None and workspace.is_visitor:
-        return replace(recipe, seconds=workspace.quota.seconds)
+        share = _seconds_for_all(workspace) // runs
+        return replace(recipe, seconds=min(workspace.quota.seconds, share))
     return recipe
+
+
+def require_time_for_all(workspace: Workspace, forecasts: list[Forecast]) -> None:
+    total = sum(each.seconds for each in forecasts if math.isfinite(each.seconds))
+    if total > (most := _seconds_for_all(workspace)):
+        raise InputError(
+            f"These {len(forecasts)} runs come to {total:,.0f} seconds, and the limit here is {most:,.0f}. Choose fewer seconds, values or seeds.",
+            f"这 {len(forecasts)} 次训练共需 {total:,.0f} 秒，这里的上限是 {most:,.0f} 秒。请减少秒数、取值或种子数。",
+        )
 
 
 def _forecast(workspace: Workspace, size: Size, job: Job) -> Forecast:

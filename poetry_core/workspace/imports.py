@@ -26,6 +26,14 @@ class Omission(NamedTuple):
     excerpt: str
 
 
+class Offer(NamedTuple):
+    """Another way to read the same text."""
+
+    layout: str
+    field: str
+    words: Text
+
+
 @dataclass(frozen=True)
 class Import:
     corpus: Ref | None = None  # None if it could not be read
@@ -33,7 +41,8 @@ class Import:
     facts: tuple[tuple[Text, Text], ...] = ()
     fields: tuple[str, ...] = ()
     left_out: tuple[Omission, ...] = ()
-    advice: tuple[Text, ...] = ()
+    offers: tuple[Offer, ...] = ()
+    advice: tuple[Text, ...] = ()  # the doubts that no offer answers
 
 
 @contextmanager
@@ -91,6 +100,10 @@ def bring(
     corpus = _read(workspace, files, text, layout, field.strip(), progress)
     name = Path(files[0]).stem if files else corpus.poems[0].shown[0]
     stored = workspace.add_corpus(name, corpus.poems)
+    offers = [
+        Offer(other.layout, other.field, words) for other, words in report.alternatives(corpus)
+    ]
+    offered = {offer.words for offer in offers}
     record = Import(
         stored,
         files,
@@ -100,8 +113,8 @@ def bring(
             Omission(left.source, left.place, left.reason, left.excerpt)
             for left in report.in_order(corpus)[:_LISTED]
         ),
-        # The Train tab chooses the way to learn by itself.
-        advice=tuple(advice for advice in report.advice(corpus) if advice != report.FINE_TUNE),
+        offers=tuple(offers),
+        advice=tuple(doubt for doubt in report.doubts(corpus) if doubt not in offered),
     )
     documents.save(workspace.file(_FILE), record)
     return stored

@@ -2,19 +2,17 @@
 
 import json
 import os
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import poetry_core
 from poetry_core.modelfile.history import Point, Run
 from poetry_core.text import Text
 from poetry_core.workspace import documents
 from poetry_core.workspace.jobs import Job, Sample
 from poetry_core.workspace.refs import Ref
+from poetry_core.workspace.standby import Standby, Worker
 from poetry_core.workspace.worker import THREADS, Order
 from poetry_core.workspace.workspace import Workspace
 
@@ -37,7 +35,7 @@ def _cause_of(status: int) -> Text:
 class JobProcess:
     def __init__(self, workspace: Workspace, corpus: Ref, job: Job, out: Path) -> None:
         self.workspace, self.corpus, self.job, self.out = workspace, corpus, job, out
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: Worker | None = None
         self.stopping = False
 
     def stop(self) -> None:
@@ -65,29 +63,18 @@ class JobProcess:
             job.run = documents.decode(Run, event["run"])
         elif "error" in event:
             job.error = Text(*event["error"])
-        elif job.run and "ending" in event:
-            job.run.ending = event["ending"]
+        elif "sample" in event:
+            seconds, lines, copied = event["sample"]
+            job.samples.append(Sample(seconds, tuple(lines), tuple(copied)))
         elif job.run:
-            point = Point(**event["point"])
-            job.run.points.append(point)
-            if event["sample"]:
-                lines, copied = event["sample"]
-                job.samples.append(Sample(point.seconds, tuple(lines), tuple(copied)))
+            job.run.points.append(Point(**event["point"]))
 
-    def run(self) -> None:
+    def run(self, standby: Standby) -> None:
         """Returns when the process has ended."""
         order = documents.encode(self._order()).encode()
-        # The package need not be installed: a Space runs it from its folder.
-        paths = [str(Path(poetry_core.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
         overtime = threading.Timer(self.workspace.quota.seconds + _START_UP_SECONDS, self.stop)
         overtime.daemon = True
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", "poetry_core.workspace.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-        ) as process:
+        with standby.take() as process:
             assert process.stdin and process.stdout
             process.stdin.write(order + b"\n")
             process.stdin.flush()

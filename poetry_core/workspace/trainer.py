@@ -6,22 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from poetry_core.corpus.download import CORPORA
+from poetry_core.corpus.download import CORPORA, Cancelled
 from poetry_core.modelfile.file import read_header
 from poetry_core.text import InputError, Text
 from poetry_core.training.resuming import recipe_to_resume
-from poetry_core.workspace.approval import approve
+from poetry_core.workspace.approval import approve, require_time_for_all
 from poetry_core.workspace.failures import explain
 from poetry_core.workspace.jobs import Heat, Job, load_heat, save_heat
 from poetry_core.workspace.process import JobProcess
 from poetry_core.workspace.quotas import ALL_WAITING_RUNS
 from poetry_core.workspace.refs import Ref
 from poetry_core.workspace.shelf import promised
+from poetry_core.workspace.standby import Standby
 from poetry_core.workspace.workspace import Workspace
-
-
-class _Stopped(Exception):
-    """Raised into a download, to end it."""
 
 
 @dataclass(eq=False)
@@ -44,7 +41,14 @@ class Trainer:
         self._changed = threading.Condition()
         self._queue: deque[JobProcess] = deque()  # the first is the one running
         self._active: dict[Path, _Active] = {}
+        self._standby = Standby()
         threading.Thread(target=self._serve, daemon=True, name="trainer").start()
+
+    def warm_up(self) -> None:
+        """For when someone may be about to train. It takes no core from a run that is going."""
+        with self._changed, suppress(OSError):  # a run will meet the same error, and report it
+            if not self._queue:
+                self._standby.prepare()
 
     def heat(self, workspace: Workspace) -> Heat:
         """The person's present runs, or else their last."""
@@ -113,6 +117,7 @@ class Trainer:
 
     def _approve(self, workspace: Workspace, heat: Heat) -> None:
         forecasts = [approve(workspace, heat.corpus, job) for job in heat.jobs if job.is_active]
+        require_time_for_all(workspace, forecasts)
         workspace.make_room(sum(forecast.file_bytes for forecast in forecasts))
 
     def _require_a_place(self, workspace: Workspace, count: int) -> None:
@@ -165,14 +170,14 @@ class Trainer:
 
         def progress(share: float, doing: Text) -> None:
             if not active.pending:
-                raise _Stopped
+                raise Cancelled()
             active.download = share, doing
 
         try:
             workspace.corpus_path(active.heat.corpus, progress)
             self._approve(workspace, active.heat)
             self._enqueue(active)
-        except _Stopped:
+        except Cancelled:
             pass
         except Exception as error:
             with self._changed:
@@ -205,7 +210,7 @@ class Trainer:
                 process.job.state = "running"
                 self._record(process.workspace)
             try:
-                process.run()
+                process.run(self._standby)
             except Exception as error:
                 process.job.error = explain(error)
             with self._changed:

@@ -1,7 +1,8 @@
-"""The process that trains for the app. It reads its order as one line of standard input, prints a
-JSON line for each event, and stops, keeping its best weights, when standard input closes. That
-happens when Stop is pressed, and also when the server dies."""
+"""The process that trains for the app. It loads its libraries, waits for an order on one line of
+standard input, and prints a JSON line for each event. It stops, keeping its best weights, when
+standard input closes. That happens when Stop is pressed, and also when the server dies."""
 
+import gc
 import json
 import os
 import signal
@@ -9,11 +10,16 @@ import sys
 import threading
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
 
+from poetry_core.paths import SHIPPED_MODEL
 from poetry_core.training.recipe import Recipe
 from poetry_core.workspace import documents
 from poetry_core.workspace.failures import explain
+
+if TYPE_CHECKING:
+    from poetry_core.modelfile.model import Model
 
 THREADS = min(max((os.cpu_count() or 2) - 1, 1), 4)  # a core is left for the app
 _SAMPLE_SHARE = 0.04  # of a run's time, spent on writing sample poems
@@ -39,14 +45,32 @@ def _say(**event: Any) -> None:
         return
 
 
+def _sample(model: "Model", form: str) -> tuple[tuple[str, ...], tuple[bool, ...]]:
+    from poetry_core.writing.request import Request
+    from poetry_core.writing.writer import write
+
+    start = "春" if "春" in model.vocabulary else model.openings[:1]
+    (written,) = write(model, Request(form, start, rules="off", temperature=0.7, seed=1))
+    return tuple(written.lines), tuple(written.copied)
+
+
+def _rehearse() -> None:
+    """Load the libraries and tables that every run needs, before anyone is waiting for them."""
+    import torch
+
+    import poetry_core.training.loop  # noqa: F401
+    from poetry_core.modelfile.file import load_model
+
+    torch.set_num_threads(1)
+    _sample(load_model(SHIPPED_MODEL.with_stem("tiny-rnn")), "七绝")
+
+
 def _train(order: Order, stopped: threading.Event, saving: threading.Event) -> None:
     import torch
 
     from poetry_core.corpus.store import load_poems
     from poetry_core.modelfile.file import load_model
     from poetry_core.training.loop import Training
-    from poetry_core.writing.request import Request
-    from poetry_core.writing.writer import write
 
     torch.set_num_threads(order.threads)
     poems = load_poems(Path(order.poems))
@@ -62,31 +86,30 @@ def _train(order: Order, stopped: threading.Event, saving: threading.Event) -> N
     )
     lengths = [len(poem.lines[0]) for poem in poems[:500]]
     form = "五绝" if lengths.count(5) > len(lengths) / 2 else "七绝"
-    start = "春" if "春" in training.model.vocabulary else training.model.openings[:1]
-    prompt = Request(form, start, rules="off", temperature=0.7, seed=1)
     _say(run=asdict(training.run))
     saving.set()
     due = 0.0
     for point in training:
-        sample = None
-        if point.held_out is not None and (training.seconds >= due or training.run.ending):
+        _say(point=asdict(point))
+        is_due = training.seconds >= due or training.run.ending
+        if is_due and point.held_out is not None and not stopped.is_set():
             began = training.seconds
-            sample = write(training.snapshot(), prompt)[0]
+            _say(sample=(point.seconds, *_sample(training.snapshot(), form)))
             due = training.seconds + min(training.seconds - began, 0.1) / _SAMPLE_SHARE
-        _say(point=asdict(point), sample=sample and (sample.lines, sample.copied))
-    _say(ending=training.run.ending)
+    _say(run=asdict(training.run))  # now with its ending, and its score on the test poems
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     if hasattr(os, "nice"):
         os.nice(4)  # the app's clicks come first
-    order = documents.decode(Order, json.loads(sys.stdin.buffer.readline()))
+    gc.disable()  # loading makes millions of objects and no garbage
+    orders: SimpleQueue[bytes] = SimpleQueue()
     stopped, saving = threading.Event(), threading.Event()
 
-    def watch() -> None:
-        while os.read(0, 1024):
-            pass
+    def listen() -> None:
+        for row in sys.stdin.buffer:
+            orders.put(row)
         stopped.set()
         if saving.is_set():
             threading.Event().wait(_GRACE_SECONDS)
@@ -94,9 +117,12 @@ def main() -> None:
 
     import numpy  # noqa: F401 - on Windows its import hangs while another thread reads stdin
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=listen, daemon=True).start()
     try:
-        _train(order, stopped, saving)
+        _rehearse()
+        gc.freeze()  # so that no later collection walks through the libraries
+        gc.enable()
+        _train(documents.decode(Order, json.loads(orders.get())), stopped, saving)
     except Exception as error:
         _say(error=explain(error))
     sys.stderr.flush()

@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache, lru_cache
 from itertools import islice
@@ -193,7 +193,7 @@ class Workspace:
 
     def corpus_path(self, corpus: Ref, progress: download.Progress = lambda *_: None) -> Path:
         if not corpus.own and corpus.name in download.CORPORA:
-            return download.fetch(corpus.name, progress)
+            return download.fetch(corpus.name, progress, local=not self.is_visitor)
         return self.corpora.find(corpus.name)
 
     def poems(self, corpus: Ref) -> list[Poem]:
@@ -201,23 +201,6 @@ class Workspace:
 
     def first_poems(self, corpus: Ref, count: int) -> list[Poem]:
         return list(islice(iterate_poems(self.corpus_path(corpus)), count))
-
-    def lines_with(self, token: str, count: int) -> list[tuple[str, Poem]]:
-        """Real lines that use a token, from the corpora that need no download."""
-        built_in = [name for name in ("starter", "tang") if download.is_at_hand(name)]
-        paths = [*list(self.corpora.files().values())[:3], *map(download.fetch, built_in)]
-
-        def found() -> Iterator[tuple[str, Poem]]:
-            seen = set()
-            for path in paths:
-                for poem in iterate_poems(path, token):
-                    for line, shown in zip(poem.lines, poem.shown, strict=True):
-                        if token in line and line not in seen:
-                            seen.add(line)
-                            yield shown, poem
-                            break
-
-        return list(islice(found(), count))
 
 
 def open_model(name: str | Path | None) -> "Model":

@@ -94,7 +94,8 @@ def test_a_race_outlives_the_server_and_follows_its_models(old):
 def test_stop_ends_a_download(ann, monkeypatch):
     ended = threading.Event()
 
-    def endless(name, progress):
+    def endless(name, progress, local):
+        assert not local  # a visitor is not told about the server's disk
         try:
             while True:
                 progress(0.5, Text("Downloading", ""))

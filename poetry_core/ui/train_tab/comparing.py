@@ -2,10 +2,12 @@
 
 import gradio as gr
 
+from poetry_core.modelfile.history import Run
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import hint, t
 from poetry_core.ui.panel import Page, Panel
-from poetry_core.ui.train_tab.runs import show_runs
+from poetry_core.ui.train_tab.exporting import Exporting
+from poetry_core.ui.train_tab.runs import drawable, show_runs
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace.jobs import last_run
@@ -22,12 +24,25 @@ class Comparing:
                 elem_id="compared",
             )
             self.overlay = view("comparison")
-        Panel(page, self.draw, [self.overlay], [self.menu])
+            self.exporting = Exporting("comparison-report", self._reported)
+        self.exporting.wire(
+            Panel(page, self.draw, [self.overlay, self.exporting.view], [self.menu])
+        )
+
+    def _runs(self, visit: Visit) -> dict[Ref, Run | None]:
+        return {
+            model: last_run(visit.workspace, model) for model in map(Ref.parse, visit[self.menu])
+        }
+
+    def _reported(self, visit: Visit) -> list[Ref]:
+        return list(drawable(self._runs(visit)))
 
     def draw(self, visit: Visit) -> Updates:
-        models = map(Ref.parse, visit[self.menu])
-        runs = {model: last_run(visit.workspace, model) for model in models}
+        runs = self._runs(visit)
         empty = hint(
             "Choose models above to overlay their curves.", "在上面选几个模型，即可叠加它们的曲线。"
         )
-        return {self.overlay: show_runs(None, runs) if runs else parts(empty)}
+        return {
+            self.overlay: show_runs(None, runs) if runs else parts(empty),
+            self.exporting.view: self.exporting.draw(visit),
+        }

@@ -4,9 +4,9 @@ import gradio as gr
 from markupsafe import Markup
 
 from poetry_core.corpus.documents import LAYOUTS
-from poetry_core.text import Text
+from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
-from poetry_core.ui.markup import button, hint, html, notice, options, t, table, tag
+from poetry_core.ui.markup import button, heading, hint, html, notice, options, t, table, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts, view
@@ -47,8 +47,17 @@ def _report(last: imports.Import) -> Markup:
     return html(
         tag("dl", ([tag("dt", label), tag("dd", value)] for label, value in facts)),
         left_out if last.left_out else None,
-        map(notice, last.advice),
     )
+
+
+def _doubts(last: imports.Import) -> Markup:
+    label = Text("Read it that way", "按这种读法重读")
+    offers = [
+        notice(offer.words, tag("div.chips", button(label, "reread", index)))
+        for index, offer in enumerate(last.offers)
+    ]
+    title = heading("Before you train: was it read as you meant?", "训练之前请确认：读得对吗？")
+    return tag("div", title, offers, map(notice, last.advice), data_subject=str(last.corpus))
 
 
 def _own_buttons(corpus: Ref) -> Markup:
@@ -87,11 +96,12 @@ class Corpora:
         self.files = gr.File(
             file_count="multiple",
             label=t(
-                "Or yours: txt, docx, xlsx, json, zip…",
+                "Or yours: txt, docx, xlsx, epub, zip…",
                 "或上传：txt、docx、xlsx、zip……",
             ),
             elem_id="corpus-files",
         )
+        self.doubts = view("corpus-doubts")
         self.about = view("corpus-report")
         with gr.Accordion(t("Paste poems instead", "改为粘贴"), open=False):
             self.text = gr.Textbox(
@@ -118,7 +128,7 @@ class Corpora:
                 elem_id="read-again",
             )
 
-        panel = Panel(page, self.draw, [self.about], [self.menu], sets=[self.menu])
+        panel = Panel(page, self.draw, [self.about, self.doubts], [self.menu], sets=[self.menu])
         how = [self.layout, self.field]
         panel.on([self.files.upload], self.upload, reads=[self.files, *how], heavy=True)
         panel.on([read_paste.click], self.paste, reads=[self.text, *how], reveal=True, heavy=True)
@@ -129,12 +139,18 @@ class Corpora:
             reveal=True,
             heavy=True,
         )
+        panel.on([self.doubts.select], self.take_offer, reads=[self.text], heavy=True)
         panel.on([self.about.select], self.delete)
 
     def draw(self, visit: Visit) -> Updates:
         updates = self.page.menus.refill(visit, self.menu)
         corpus = visit.after(updates).ref(self.menu)
-        return updates | {self.about: parts(_describe(visit.workspace, corpus))}
+        last = imports.last(visit.workspace)
+        is_doubtful = last.corpus == corpus and (last.offers or last.advice)
+        return updates | {
+            self.doubts: parts(_doubts(last) if is_doubtful else None),
+            self.about: parts(_describe(visit.workspace, corpus)),
+        }
 
     def _bring(self, visit: Visit, source: list[str] | str) -> Updates:
         layout, field = visit[self.layout], visit[self.field]
@@ -147,8 +163,22 @@ class Corpora:
     def paste(self, visit: Visit) -> Updates:
         return self._bring(visit, visit[self.text])
 
+    def _last_source(self, visit: Visit) -> list[str] | str:
+        return list(imports.last(visit.workspace).files) or str(visit[self.text])
+
     def read_again(self, visit: Visit) -> Updates:
-        return self._bring(visit, list(imports.last(visit.workspace).files) or visit[self.text])
+        return self._bring(visit, self._last_source(visit))
+
+    def take_offer(self, visit: Visit) -> Updates:
+        last, click = imports.last(visit.workspace), visit.click
+        if click.subject != str(last.corpus) or click.number >= len(last.offers):
+            raise InputError(
+                "Other poems have been read since. Bring these again.",
+                "此后已读入别的诗，请重新导入。",
+            )
+        layout, field, _ = last.offers[click.number]
+        chosen = {self.layout: layout, self.field: field}  # for this reading only
+        return self.read_again(visit.after(chosen))
 
     def delete(self, visit: Visit) -> None:
         corpus = Ref.parse(visit.click.value)

@@ -31,18 +31,32 @@ def _references(runs: list[Run]) -> list[Figure]:
     ]
 
 
+def _both_losses(run: Run) -> list[Figure]:
+    return [
+        curve(Text("training", "训练集"), *_series(run, "loss"), COLOURS[1], width=1.5),
+        _held_out(Text("held out", "留出集"), run, COLOURS[0]),
+    ]
+
+
+def _held_out(label: Text, run: Run, colour: str) -> Figure:
+    return curve(label, *_series(run, "held_out"), colour, "lines+markers", width=2.5)
+
+
+def _overlaid(runs: dict[Ref, Run]) -> list[Figure]:
+    """Runs that differ in their seeds alone share a colour, and one entry of the legend."""
+    colours: dict[str, str] = {}
+    traces = []
+    for model, run in runs.items():
+        trial = run.trial
+        legend = {"legendgroup": trial, "showlegend": trial not in colours}
+        colour = colours.setdefault(trial, COLOURS[len(colours) % len(COLOURS)])
+        traces.append(_held_out(label_of(model), run, colour) | legend)
+    return traces
+
+
 def loss_figure(runs: dict[Ref, Run]) -> Figure:
     """One run with both its losses, or several runs' held-out losses."""
-    traces = []
-    for index, (model, run) in enumerate(runs.items()):
-        label = label_of(model)
-        if len(runs) == 1:
-            label = Text("held out", "留出集")
-            traces.append(
-                curve(Text("training", "训练集"), *_series(run, "loss"), COLOURS[1], width=1.5)
-            )
-        colour = COLOURS[index % len(COLOURS)]
-        traces.append(curve(label, *_series(run, "held_out"), colour, "lines+markers", width=2.5))
+    traces = _overlaid(runs) if len(runs) > 1 else _both_losses(*runs.values())
     traces += _references(list(runs.values()))
     loss = axis(Text("loss (nats a character)", "损失（每字奈特）"))
     return lines(str(next(iter(runs))), traces, axis(_SECONDS), loss, 340)

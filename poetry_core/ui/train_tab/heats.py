@@ -3,16 +3,19 @@
 from markupsafe import Markup
 
 from poetry_core.modelfile.history import Run
+from poetry_core.modelfile.standings import is_clear, spreads
 from poetry_core.text import Text
 from poetry_core.ui.markup import button, html, joined, meter, notice, table, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.train_tab.curves import gradient_figure, loss_figure
 from poetry_core.ui.train_tab.runs import READING, comparison, drawable, ranked, summary
+from poetry_core.ui.train_tab.spreads import rows_of
 from poetry_core.ui.view import Parts, parts
 from poetry_core.workspace.jobs import Heat, Job, Sample
 from poetry_core.workspace.refs import Ref
 
 _SAMPLES = 6
+_OFFERED = 4  # models to write with
 
 
 def _status(job: Job, ahead: int) -> Text:
@@ -40,8 +43,11 @@ def _race_status(heat: Heat, runs: dict[Ref, Run]) -> Text:
             f"Stopped: {finished} of {len(heat.jobs)} finished",
             f"已停止：{len(heat.jobs)} 个里完成了 {finished} 个",
         )
-    winner, _ = ranked(runs)[0][0]
-    return Text(f"Finished: {winner.name} wins", f"比赛结束：{winner.name} 胜出")
+    found = spreads(rows_of(runs))
+    if len(found) > 1 and not is_clear(found):
+        return Text("Finished: too close to call", "比赛结束：难分高下")
+    winner = ranked(runs)[0].name
+    return Text(f"Finished: {winner} wins", f"比赛结束：{winner} 胜出")
 
 
 def _sample_row(sample: Sample) -> tuple[str, Markup]:
@@ -64,14 +70,13 @@ def _samples(job: Job) -> Markup | None:
     return table((Text("Second", "秒"), title), map(_sample_row, reversed(shown)))
 
 
+def _write_with(model: Ref) -> Markup:
+    return button(Text(f"Write with {model.name}", f"用 {model.name} 写诗"), "use", str(model))
+
+
 def _buttons(heat: Heat, runs: dict[Ref, Run]) -> Markup:
     kept = {job.model for job in heat.jobs if job.has_model}
-    chips = [
-        button(Text(f"Write with {model.name}", f"用 {model.name} 写诗"), "use", str(model))
-        for group in ranked(runs)
-        for model, _ in group
-        if model in kept
-    ]
+    chips = [_write_with(model) for model in ranked(runs) if model in kept][:_OFFERED]
     if any(job.is_unfinished for job in heat.jobs):
         label = (
             Text("Go on with the race", "继续比赛")
@@ -86,7 +91,7 @@ def _in_focus(heat: Heat, runs: dict[Ref, Run]) -> Job:
     """The job that is going, or else the best."""
     if going := next((job for job in heat.jobs if job.is_active), None):
         return going
-    best = ranked(runs)[0][0][0] if runs else None
+    best = ranked(runs)[0] if runs else None
     return next((job for job in heat.jobs if job.model == best), heat.jobs[0])
 
 
@@ -102,7 +107,8 @@ def _headline(heat: Heat, job: Job, runs: dict[Ref, Run], ahead: int) -> Text:
     )
 
 
-def show_heat(heat: Heat, ahead: int, download: tuple[float, Text] | None) -> Parts:
+def show_heat(heat: Heat, ahead: int, download: tuple[float, Text] | None) -> tuple[Parts, Parts]:
+    """The results, and then the details of one run."""
     runs = drawable({job.model: job.run for job in heat.jobs})
     job = _in_focus(heat, runs)
     run = runs.get(job.model)
@@ -117,12 +123,8 @@ def show_heat(heat: Heat, ahead: int, download: tuple[float, Text] | None) -> Pa
         summary(run, job.is_active) if run else None,
     )
     if not runs:
-        return parts(top)
-    has_gradients = run and run.recipe.get("arch") != "ngram"
-    return parts(
-        top,
-        loss_figure(runs),
-        html(comparison(runs) if len(heat.jobs) > 1 else None, _samples(job)),
-        gradient_figure(job.model, run) if run and has_gradients else None,
-        READING,
-    )
+        return parts(top), []
+    has_gradients = run and any(point.gradient_norm for point in run.points)
+    gradients = gradient_figure(job.model, run) if run and has_gradients else None
+    results = parts(top, loss_figure(runs)) + (comparison(runs) if len(heat.jobs) > 1 else [])
+    return results, parts(_samples(job), gradients, READING)

@@ -8,7 +8,8 @@ import gradio as gr
 from poetry_core.corpus.report import FINE_TUNE, SMALL_CORPUS
 from poetry_core.models.config import AIDS
 from poetry_core.text import InputError, Text
-from poetry_core.training.recipe import DEFAULT_SECONDS, RACERS, Recipe
+from poetry_core.training.experiment import SETTINGS
+from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import hint, html, notice, options, t
 from poetry_core.ui.menus import NETWORKS
@@ -54,6 +55,10 @@ _KINDS = _WAYS | {
     "style": Text("going on from a trained model", "在已有模型上继续训练"),
     "ngram": Text("an n-gram model", "n-gram 模型"),
 }
+_FROM_COUNTS = Text(
+    " It starts from counts of which character follows which, an aid that Advanced can leave out.",
+    "它从相邻字的计数起步；这项辅助可在“高级”里去掉。",
+)
 _LONGEST_SLIDE = 600
 
 
@@ -68,7 +73,7 @@ def _number(name: str, text: str) -> float:
         ) from None
 
 
-def _sizes(forecast: Forecast) -> Text:
+def _sizes(forecast: Forecast, is_new: bool) -> Text:
     plan, config = forecast.plan, forecast.plan.config
     if config.arch == "ngram":
         return Text(
@@ -76,15 +81,18 @@ def _sizes(forecast: Forecast) -> Text:
             "Kneser-Ney 三元模型：只计数，不用训练。",
         )
     name, count = NETWORKS[config.arch], forecast.parameters
+    start = (
+        _FROM_COUNTS if is_new and not config.plain and config.has("followers") else Text("", "")
+    )
     return Text(
-        f"{name}, about {count:,} parameters: embedding {config.embedding}, hidden {config.layers}×{config.hidden}, dropout {config.dropout:g}, learning rate {plan.learning_rate:.2g}, batch {plan.batch}.",
-        f"{name}，约 {count:,} 个参数：词向量 {config.embedding} 维，隐藏层 {config.layers}×{config.hidden}，dropout {config.dropout:g}，学习率 {plan.learning_rate:.2g}，批大小 {plan.batch}。",
+        f"{name}, about {count:,} parameters: embedding {config.embedding}, hidden {config.layers}×{config.hidden}, dropout {config.dropout:g}, learning rate {plan.learning_rate:.2g}, batch {plan.batch}.{start.en}",
+        f"{name}，约 {count:,} 个参数：词向量 {config.embedding} 维，隐藏层 {config.layers}×{config.hidden}，dropout {config.dropout:g}，学习率 {plan.learning_rate:.2g}，批大小 {plan.batch}。{start.zh}",
     )
 
 
 class Method:
     def __init__(self, page: Page, corpus: gr.Dropdown) -> None:
-        self.corpus = corpus
+        self.trainer, self.corpus = page.trainer, corpus
         self.way = gr.Radio(
             options(_WAYS), value="auto", label=t("2. How", "二、怎么学"), elem_id="way"
         )
@@ -156,50 +164,70 @@ class Method:
                 f"“{label.zh}”不适用于{_KINDS[kind].zh}，请在“高级”里清除。",
             )
         seconds = None if "epochs" in given else visit[self.seconds]
-        recipe = Recipe(arch, "textbook" if way == "textbook" else Recipe.preset, seconds, **given)
-        return within_time(visit.workspace, recipe)
+        return Recipe(arch, "textbook" if way == "textbook" else Recipe.preset, seconds, **given)
 
-    def _stem(self, visit: Visit) -> str:
+    def _network(self, visit: Visit) -> str | None:
+        """None while its control is hidden."""
+        return visit[self.arch] if visit[self.way] in ("scratch", "textbook") else None
+
+    def stem(self, visit: Visit) -> str:
         return str(visit[self.name].strip() or visit.ref(self.corpus).name[:30])
 
     def job(self, visit: Visit) -> Job:
         way = self._way(visit)
-        arch = visit[self.arch] if visit[self.way] in ("scratch", "textbook") else None
-        recipe = self._recipe(visit, way, arch)
+        recipe = within_time(visit.workspace, self._recipe(visit, way, self._network(visit)))
         kind = NETWORKS[recipe.architecture] if way == "scratch" else way
-        name = visit[self.name].strip() or f"{self._stem(visit)} {kind}"
+        name = visit[self.name].strip() or f"{self.stem(visit)} {kind}"
         return Job(name, recipe, DEFAULT_MODEL if way == "style" else None)
 
-    def race(self, visit: Visit) -> list[Job]:
-        if visit[self.way] == "style":
+    def to_vary(self, visit: Visit, setting: str) -> tuple[Recipe, Ref | None]:
+        """The recipe that a comparison varies, and the model that its runs start from."""
+        if setting not in SETTINGS:
+            raise InputError("Choose a setting to vary.", "请选择要改变的设置。")
+        way, label = (
+            "scratch" if visit[self.way] == "auto" else visit[self.way],
+            SETTINGS[setting].label,
+        )
+        if way == "style" and setting in ("arch", "preset"):
             raise InputError(
                 "Learn my style goes on from the shipped network, so there are no four to race. Choose From scratch or Textbook network under How.",
                 "“学我的风格”是在内置网络上继续训练，没有四种网络可比。请在“怎么学”里改选“从零训练”或“教科书网络”。",
             )
-        recipe = self._recipe(
-            visit, "textbook" if visit[self.way] == "textbook" else "scratch", None
-        )
-        stem = self._stem(visit)[:38]
-        return [Job(f"{stem} {NETWORKS[arch]}", replace(recipe, arch=arch)) for arch in RACERS]
+        arch = None if setting == "arch" else self._network(visit)
+        kind = "ngram" if arch == "ngram" else way
+        if setting in _CANNOT_APPLY[kind]:
+            raise InputError(
+                f"“{label.en}” does not apply to {_KINDS[kind].en}. Choose another way under How.",
+                f"“{label.zh}”不适用于{_KINDS[kind].zh}，请在“怎么学”里改选。",
+            )
+        if setting in self._given(visit):
+            raise InputError(
+                f"The comparison varies “{label.en}”, so clear it under Advanced.",
+                f"对比实验要改变“{label.zh}”，请在“高级”里把它清除。",
+            )
+        recipe = self._recipe(visit, way, arch)
+        if setting in ("steps", "epochs"):
+            recipe = replace(recipe, seconds=None)
+        return recipe, DEFAULT_MODEL if way == "style" else None
 
     def further(self, visit: Visit, model: Ref) -> Job:
         """A copy of a model, trained on with the poems and settings now chosen."""
-        return Job(
-            visit[self.name].strip() or model.name, self._recipe(visit, "style", None), model
-        )
+        recipe = within_time(visit.workspace, self._recipe(visit, "style", None))
+        return Job(visit[self.name].strip() or model.name, recipe, model)
 
     def draw(self, visit: Visit) -> Updates:
         workspace, corpus = visit.workspace, visit.ref(self.corpus)
+        self.trainer.warm_up()
         longest = min(workspace.quota.seconds, _LONGEST_SLIDE)
         updates: Updates = {
-            self.arch: gr.update(visible=visit[self.way] in ("scratch", "textbook")),
+            self.arch: gr.update(visible=self._network(visit) is not None),
             self.seconds: gr.update(maximum=longest),
         }
         try:
             job, way = self.job(visit), _WAYS[self._way(visit)]
             sizes = Text("its size is settled once the poems are here.", "诗集下载后再定大小。")
             if not workspace.needs_download(corpus):
-                sizes = _sizes(approve(workspace, corpus, job))
+                sizes = _sizes(approve(workspace, corpus, job), is_new=job.base is None)
         except InputError as error:  # the Network control must still come and go
             return updates | {self.plan: parts(notice(error.text))}
         base = Text(", from the shipped poet", "（以内置诗人为底）") if job.base else Text("", "")

@@ -4,11 +4,14 @@ import math
 
 from markupsafe import Markup
 
-from poetry_core.modelfile.history import Run, standings
+from poetry_core.modelfile.history import Run
+from poetry_core.modelfile.standings import Standing, shared_and_own
 from poetry_core.text import Text
+from poetry_core.training.experiment import in_words
 from poetry_core.ui.markup import hint, html, notice, source_line, table, tag
 from poetry_core.ui.menus import NETWORKS, label_of
 from poetry_core.ui.train_tab.curves import loss_figure
+from poetry_core.ui.train_tab.spreads import rows_of, show_spreads
 from poetry_core.ui.view import Parts, parts
 from poetry_core.workspace.refs import Ref
 
@@ -20,10 +23,19 @@ _APART = Text(
     "Each table has its own held-out poems or vocabulary, so perplexities cannot be compared from one table to another.",
     "各表的留出集或字表不同，困惑度不能跨表比较。",
 )
+_HEADER = (
+    "",
+    Text("Model", "模型"),
+    Text("Perplexity", "困惑度"),
+    Text("Parameters", "参数量"),
+    Text("Characters a second", "每秒字数"),
+    Text("Seconds", "秒"),
+)
+_UNFINISHED = Text(" (unfinished)", "（未完）")
 
 
 def perplexity_of(run: Run) -> str:
-    return "…" if math.isnan(run.perplexity) else f"{run.perplexity:,.1f}"
+    return "…" if math.isnan(run.final_perplexity) else f"{run.final_perplexity:,.1f}"
 
 
 def network_of(run: Run) -> str:
@@ -58,16 +70,20 @@ def _seconds_left(run: Run) -> str:
     return f"{pace * (1 - last.progress):.0f}"
 
 
+def _kind_of_perplexity(run: Run) -> Text:
+    if run.test_loss is not None:
+        return Text("test perplexity", "测试集困惑度")
+    if run.kept is run.best:
+        return Text("best held-out perplexity", "留出集最佳困惑度")
+    return Text("held-out perplexity", "留出集困惑度")
+
+
 def summary(run: Run, is_running: bool = False) -> Markup:
     last = run.points[-1]
-    speed = next((point.speed for point in reversed(run.points) if point.loss is not None), 0)
-    best = Text("best held-out perplexity", "留出集最佳困惑度")
     cells = {
-        best
-        if run.kept is run.best
-        else Text("held-out perplexity", "留出集困惑度"): perplexity_of(run),
+        _kind_of_perplexity(run): perplexity_of(run),
         Text("steps", "步数"): f"{last.step:,}",
-        Text("characters a second", "每秒字数"): f"{speed:,.0f}",
+        Text("characters a second", "每秒字数"): f"{run.speed:,}",
     }
     if is_running:
         cells[Text("seconds left", "剩余秒数")] = _seconds_left(run)
@@ -84,46 +100,56 @@ def summary(run: Run, is_running: bool = False) -> Markup:
     )
 
 
-def ranked(runs: dict[Ref, Run]) -> list[list[tuple[Ref, Run]]]:
-    groups = standings({str(model): run for model, run in runs.items()})
-    return [[(Ref.parse(name), run) for name, run in group] for group in groups]
+def ranked(runs: dict[Ref, Run]) -> list[Ref]:
+    """The best first."""
+    return [Ref.parse(row.model) for row in rows_of(runs)]
 
 
-def comparison(runs: dict[Ref, Run]) -> Markup:
-    header = (
-        "",
-        Text("Model", "模型"),
-        Text("Network", "网络"),
-        Text("Perplexity", "困惑度"),
-        Text("Seconds", "秒"),
-        Text("Steps", "步数"),
+def _ranking(rows: list[Standing], runs: dict[Ref, Run]) -> Markup:
+    """Runs with one yardstick. What they share is said once, beneath them."""
+    shared, own = shared_and_own(rows)
+    cells = []
+    for row in rows:
+        model = Ref.parse(row.model)
+        run = runs[model]
+        settings = (
+            tag("small.hint.own-settings", in_words(own[row.model])) if len(rows) > 1 else None
+        )
+        cells.append(
+            (
+                "–" if run.awaits_test else row.rank,
+                html(label_of(model), settings),
+                "…" if run.awaits_test else f"{row.perplexity:,.1f}",
+                f"{row.parameters:,}" if row.parameters else "–",
+                f"{row.speed:,}",
+                html(f"{row.seconds:.0f}", _UNFINISHED if run.is_unfinished else None),
+            )
+        )
+    leader = runs[Ref.parse(rows[0].model)]
+    tested = Text(
+        f"scored at the end on {leader.test_poems:,} more",
+        f"最后在另外 {leader.test_poems:,} 首上评分",
     )
-    groups, shown = ranked(runs), []
-    for group in groups:
-        rows = []
-        for rank, (model, run) in enumerate(group, 1):
-            last = run.points[-1]
-            seconds = html(
-                f"{last.seconds:.0f}",
-                Text(" (unfinished)", "（未完）") if run.is_unfinished else None,
-            )
-            rows.append(
-                (
-                    rank,
-                    label_of(model),
-                    network_of(run),
-                    perplexity_of(run),
-                    seconds,
-                    f"{last.step:,}",
-                )
-            )
-        leader = group[0][1]
-        shown += [
-            table(header, rows),
-            source_line(corpus_of(leader), _measured_on(leader)),
-            _already_read(leader),
-        ]
-    return html(shown, notice(_APART) if len(groups) > 1 else None)
+    return html(
+        table(_HEADER, cells),
+        source_line(
+            corpus_of(leader),
+            _measured_on(leader),
+            tested if leader.test_poems else "",
+            in_words(shared) if shared else "",
+        ),
+        _already_read(leader),
+    )
+
+
+def comparison(runs: dict[Ref, Run]) -> Parts:
+    groups: dict[str, list[Standing]] = {}
+    for row in rows_of(runs):
+        groups.setdefault(row.yardstick, []).append(row)
+    shown: Parts = []
+    for rows in groups.values():
+        shown += show_spreads(rows) + parts(_ranking(rows, runs))
+    return shown + parts(notice(_APART) if len(groups) > 1 else None)
 
 
 def drawable(runs: dict[Ref, Run | None]) -> dict[Ref, Run]:
@@ -135,6 +161,6 @@ def show_runs(title: Markup | None, found: dict[Ref, Run | None]) -> Parts:
     if not runs:
         return parts(hint("There is no record of training to show.", "没有可显示的训练记录。"))
     if len(runs) > 1:
-        return parts(title, loss_figure(runs), comparison(runs))
+        return parts(title, loss_figure(runs)) + comparison(runs)
     (run,) = runs.values()
     return parts(html(title, summary(run)), loss_figure(runs), READING)

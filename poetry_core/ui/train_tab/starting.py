@@ -1,4 +1,4 @@
-"""Train, Race and Stop."""
+"""Train, compare and Stop."""
 
 import gradio as gr
 
@@ -7,6 +7,7 @@ from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.train_tab.method import Method
+from poetry_core.ui.train_tab.varying import RACE, Varying
 from poetry_core.ui.train_tab.watching import Watching
 from poetry_core.ui.view import examples, view
 from poetry_core.ui.visit import Visit
@@ -30,9 +31,10 @@ class Starting:
             self.train = gr.Button(
                 t("Train", "开始训练"), variant="primary", min_width=90, elem_id="train"
             )
-            self.race = gr.Button(t("Race all four", "四种网络赛跑"), min_width=90, elem_id="race")
+            self.race = gr.Button(RACE, min_width=90, elem_id="race")
             self.stop = gr.Button(t("Stop", "停止"), min_width=70, elem_id="stop")
         self.examples = examples("train-examples", _EXAMPLES)
+        self.varying = Varying(page, method, self.race)
         self.status = view("train-status")  # apart from the run's view, which is redrawn as it goes
 
     def wire(self, watching: Watching) -> None:
@@ -43,16 +45,15 @@ class Starting:
             return watching.wake()
 
         def race(visit: Visit) -> Updates:
-            trainer.start(visit.workspace, visit.ref(method.corpus), method.race(visit))
+            trainer.start(visit.workspace, visit.ref(method.corpus), self.varying.jobs(visit))
             return watching.wake()
 
         def stop(visit: Visit) -> Updates:
             trainer.stop(visit.workspace)
             return watching.wake()
 
-        panel = Panel(
-            self.page, lambda _: None, [self.status], method.controls, sets=[watching.bell]
-        )
+        controls = [*method.controls, *self.varying.controls]
+        panel = Panel(self.page, lambda _: None, [self.status], controls, sets=[watching.bell])
         panel.on([self.train.click], train)
         panel.on([self.race.click], race)
         panel.on([self.stop.click], stop)
