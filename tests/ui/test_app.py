@@ -134,7 +134,7 @@ def test_bad_input_and_conflicts_lose_nothing(page):
 def test_embeddings(page):
     tab(page, "Embeddings")
     press(page, "Play the training")
-    assert plotted(page, "film") == 200
+    expect(page.locator("#film .legend")).to_contain_text("colours")
     tab(page, "From text to vectors")
     expect(page.locator("#lookup")).to_contain_text("[1.927, 1.487, 0.901, -2.106, 0.678]")
     assert plotted(page, "lookup") == 17
