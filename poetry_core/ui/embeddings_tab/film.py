@@ -42,7 +42,7 @@ _START = hint(
 _FEWEST = 3  # characters worth filming
 
 
-def _cast(model: Model, colouring: str) -> tuple[list[str], Floats]:
+def cast_of(model: Model, colouring: str) -> tuple[list[str], Floats]:
     """The characters to show, and where each is in each frame."""
     vectors = model.frames.numpy()
     tokens = list(model.vocabulary.characters[: vectors.shape[1]])
@@ -74,7 +74,7 @@ def _trace(label: Text, tokens: list[str], colour: str, size: int) -> dict[str, 
 
 
 def _film(name: str, model: Model, colouring: str) -> Figure:
-    tokens, frames = _cast(model, colouring)
+    tokens, frames = cast_of(model, colouring)
     groups: dict[Text, list[int]] = {}
     for row, token in enumerate(tokens):
         groups.setdefault(group_of(token, colouring), []).append(row)
