@@ -15,12 +15,12 @@ from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 MIX = {
     "tang": (1750, 3900),
     "tang other": (350, 400),
-    "song": (5200, 3600),
+    "song": (5200, 2700),
     "song other": (500, 120),
     "ci": (600, 700),
     "occasional": (420, 420),
     "sermon": (80, 20),
-    PLAIN_MANNER: (0, 2200),
+    PLAIN_MANNER: (0, 3200),
 }
 TEACHING = Path(__file__).with_name("teaching.tsv")
 LATE_FROM = 0.72
