@@ -54,5 +54,5 @@ tuiqiao.saveCard = ({ lines, breaks, sounds, title, author }) => {
   pen.fillStyle = "#f7f0e1";
   pen.font = `46px ${brush}`;
   down("推敲", x, foot + 33, 50);
-  canvas.toBlob((blob) => tuiqiao.save(blob, `${lines[0]}.png`));
+  canvas.toBlob((blob) => tuiqiao.save(blob, `${title || lines[0]}.png`));
 };

@@ -3,19 +3,29 @@
   const PAUSE = 120; // milliseconds without a change, before a drawing is asked for
   const POLL = 700;
   const views = new Map();
+  const saved = new Set();
   let hasBegun = false;
 
   const make = (className, parent) => parent.appendChild(Object.assign(document.createElement("div"), { className }));
 
   function fill(slot, html) {
     if (slot.shown === html) return;
-    const wasOpen = [...slot.querySelectorAll("details")].map((details) => details.open);
+    const folds = () => [...slot.querySelectorAll("details")].map((fold, n) => [fold.dataset.key ?? n, fold]);
+    const before = new Map(folds());
     slot.innerHTML = slot.shown = html;
-    slot.querySelectorAll("details").forEach((details, n) => (details.open = wasOpen[n] ?? false));
+    for (const [key, fold] of folds()) fold.open = before.get(key)?.open ?? false;
     for (const name of ["title", "aria-label"]) {
       for (const each of slot.querySelectorAll(`[${name}]`)) each.setAttribute(name, tuiqiao.say(each.getAttribute(name)));
     }
     slot.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
+    slot.querySelectorAll("[data-file]").forEach(saveOnce);
+  }
+
+  // A small file that came with an answer, in base 64. A view may be shown the same answer again.
+  function saveOnce({ dataset: { file, content, once } }) {
+    if (saved.has(once)) return;
+    saved.add(once);
+    tuiqiao.save(new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]), file);
   }
 
   class View {
@@ -27,6 +37,12 @@
       root.addEventListener("click", (event) => this.click(event.target.closest("button[data-act]")));
       root.addEventListener("keydown", ({ key, target }) => {
         if (key === "Enter" && target.matches("input[data-act]")) this.send(target, target.value);
+      });
+      root.addEventListener("submit", (event) => {
+        event.preventDefault();
+        const form = event.target;
+        this.send(form, JSON.stringify(Object.fromEntries(new FormData(form))));
+        if (form.parentElement.matches(".byline, .editor")) form.parentElement.open = false;
       });
       // A hidden tab has no width. What it shows may be out of date by the time it is back.
       new ResizeObserver(() => (element.offsetWidth ? this.refresh() : (this.isStale = true))).observe(element);
@@ -66,7 +82,7 @@
       if (!at) return;
       this.refusal.shown = undefined; // the same refusal again is scrolled to again
       fill(this.refusal, notice);
-      if (notice) for (const input of this.parts.querySelectorAll("input")) input.value = input.defaultValue;
+      if (notice) for (const input of this.parts.querySelectorAll("input[data-act]")) input.value = input.defaultValue;
       this.drawnFor = JSON.stringify(drawnFor);
       this.setBusy(false);
       this.refreshSoon();

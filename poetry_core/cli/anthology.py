@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from poetry_core.workspace.anthology import Anthology
 
 _SHOWN_ID = 8  # characters
+_EDITABLE = ("title", "author", "dedication", "date")
 
 
 def _whole_id(kept: "Anthology", start: str) -> str:
@@ -41,11 +42,27 @@ def _record(entry_id: str, piece: Piece) -> dict[str, object]:
     }
 
 
+def _edit(kept: "Anthology", options: Namespace) -> None:
+    flags = {name: getattr(options, name) for name in _EDITABLE}
+    changes = {name: text for name, text in flags.items() if text is not None}
+    if bool(changes) != (options.edit is not None):
+        raise InputError(
+            "--edit goes with one or more of --title, --author, --dedication and --date.",
+            "--edit 须与 --title、--author、--dedication 或 --date 同用。",
+        )
+    if changes:
+        entry = kept.get(_whole_id(kept, options.edit))
+        poem = entry.draft.poem
+        present = poem.title, poem.author, entry.dedication, entry.date
+        kept.edit(entry.id, **dict(zip(_EDITABLE, present, strict=True)) | changes)
+
+
 def anthology(options: Namespace) -> None:
     from poetry_core.workspace.anthology import Anthology
     from poetry_core.writing.revision import Draft
 
     kept = Anthology(Workspace.owner())
+    _edit(kept, options)
     if options.remove is not None:
         kept.remove(_whole_id(kept, options.remove))
     if options.add:
@@ -54,7 +71,7 @@ def anthology(options: Namespace) -> None:
         for poem in reversed(corpus.poems):  # the newest is listed first
             kept.keep(Draft(poem))
 
-    pieces = {e.id: Piece(e.draft.poem, e.dedication, e.date) for e in kept.entries()}
+    pieces = {entry.id: entry.piece for entry in kept.entries()}
     found = {key: piece for key, piece in pieces.items() if piece.matches(options.search)}
     if options.export:
         export(list(found.values()), options.export)
@@ -74,3 +91,6 @@ def add_commands(top: Commands) -> None:
     add("--export", type=Path, metavar="FILE", help="write the poems listed, as .txt or .docx")
     add("--add", metavar="FILE", help="keep a file's poems; - reads standard input")
     add("--remove", metavar="ID")
+    add("--edit", metavar="ID", help="change what the next four flags name")
+    for name in _EDITABLE:
+        add(f"--{name}", metavar="TEXT")

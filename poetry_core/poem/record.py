@@ -10,6 +10,7 @@ Shape = tuple[int, ...]  # the length of each line
 FORMS: dict[str, Shape] = {"五绝": (5,) * 4, "七绝": (7,) * 4, "五律": (5,) * 8, "七律": (7,) * 8}
 FORM_OF_SHAPE = {shape: name for name, shape in FORMS.items()}
 LOST = "□"
+_NOT_TUNES = ("对联", "古绝")  # forms that a poem's `tune` may name, though they are not ci
 
 
 def shape_of(lines: Sequence[str]) -> Shape:
@@ -73,9 +74,10 @@ class Poem(NamedTuple):
 
     @property
     def form(self) -> str:
-        """One of the four forms by shape alone, else 词, 四言, 五古, 七古 or 杂言."""
+        """词, 对联 or 古绝 if it is named so; else by shape alone, one of the four forms, 四言,
+        五古, 七古 or 杂言."""
         if self.tune:
-            return "词"
+            return self.tune if self.tune in _NOT_TUNES else "词"
         lengths = set(self.shape)
         uniform = lengths.pop() if len(lengths) == 1 else 0
         return FORM_OF_SHAPE.get(self.shape) or {4: "四言", 5: "五古", 7: "七古"}.get(

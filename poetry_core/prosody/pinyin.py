@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from poetry_core.poem.clues import context_of
-from poetry_core.prosody.books import Book, Reading, book
+from poetry_core.prosody.books import Book, Reading
 from poetry_core.prosody.forms import LEVEL, OBLIQUE, UNKNOWN
 from poetry_core.prosody.senses import (
     POSSIBLE,
@@ -59,11 +59,3 @@ def sound_taken(
                 merit = sound.tone == tone, sound.group == group, -shortfall, is_usual
                 ranked.append((merit, sound))
     return max(ranked, key=lambda entry: entry[0])[1]
-
-
-def readings(line: str, pattern: str = "") -> list[str]:
-    """The pinyin of each character of a line; empty where none is known."""
-    return [
-        sound_taken(line, column, book("pingshui"), pattern[column : column + 1]).pinyin
-        for column in range(len(line))
-    ]

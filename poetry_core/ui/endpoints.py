@@ -33,6 +33,10 @@ def _model(request: gr.Request, name: str) -> Model:
     return workspace_of(request).model(Ref.parse(name) if name else DEFAULT_MODEL)
 
 
+def _words(given: list[str] | str) -> tuple[str, ...]:
+    return tuple(given.split() if isinstance(given, str) else given)
+
+
 def write(
     request: gr.Request,
     form: str = Request.form,
@@ -46,8 +50,13 @@ def write(
     n: int = Request.n,
     seed: int | None = None,
     model: str = DEFAULT_MODEL.name,
+    title: str = "",
+    include: list[str] | str = "",
+    avoid: list[str] | str = "",
+    mood: str = "",
+    reply: str = "",
 ) -> list[dict[str, Any]]:
-    """Write poems. Each has `lines`."""
+    """Write poems. Each has `title` and `lines`."""
     with _plain_errors():
         require_range(Text("n", "n"), n, 1, MOST_AT_ONCE)
         asked = {
@@ -57,6 +66,11 @@ def write(
             "template": template,
             "topic": topic,
             "rhyme": rhyme,
+            "title": title,
+            "include": _words(include),
+            "avoid": _words(avoid),
+            "mood": mood,
+            "reply": reply,
         }
         poems = poetry_core.write(
             _model(request, model),

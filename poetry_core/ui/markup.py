@@ -5,12 +5,14 @@ stylesheet hides one, plot text holds both around a separator, and widget labels
 """
 
 import html as entities
+import json
 from collections.abc import Iterable, Mapping
 
 import gradio as gr
 from markupsafe import Markup, escape
 
-from poetry_core.text import Text
+from poetry_core.poem.script import as_typed
+from poetry_core.text import InputError, Text
 
 _SEPARATOR = "\u241f"  # assets/page.js splits text here
 _label_keys: dict[Text, str] = {}
@@ -66,6 +68,44 @@ def button(
     """A click sends `act` and `value` to the view's handler."""
     return tag(
         f"button.{style}", label, type="button", data_act=act, data_value=value, **attributes
+    )
+
+
+def field(name: str, label: Text, value: str = "") -> Markup:
+    return tag("label.field", tag("span", label), tag("input", name=name, value=value))
+
+
+def form(act: str, submit: Text, *fields: Markup, subject: str | None = None) -> Markup:
+    """Submitting it sends `act`, with the fields as JSON; `filled_in` reads them."""
+    send = tag("button.chip", submit, type="submit")
+    return tag("form.fields", fields, send, data_act=act, data_subject=subject, autocomplete="off")
+
+
+def filled_in(sent: str, *names: str) -> list[str]:
+    """What a form's fields hold. It comes from the browser, so it may be anything."""
+    try:
+        fields = json.loads(sent)
+        return [" ".join(as_typed(fields[name]).split()) for name in names]
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise InputError("That could not be read. Try again.", "未能读取，请重试。") from None
+
+
+def fold(key: str, summary: Child, *children: Child, style: str = "fold") -> Markup:
+    """It stays open from one drawing to the next, for as long as its key is the same."""
+    return tag(f"details.{style}", tag("summary", summary), children, data_key=key)
+
+
+def pager(act: str, page: int, size: int, total: int) -> Markup | None:
+    """`page` counts from 0."""
+    if total <= size:
+        return None
+    first, last = page * size + 1, min((page + 1) * size, total)
+    back, on = Text("Previous", "上一页"), Text("Next", "下一页")
+    return tag(
+        "div.chips.pager",
+        button(back, act, max(page - 1, 0), disabled=flag(page == 0)),
+        tag("span.hint", f"{first:,}–{last:,} / {total:,}"),
+        button(on, act, page + 1, disabled=flag(last == total)),
     )
 
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from poetry_core.paths import replacing
-from poetry_core.text import InputError
+from poetry_core.printing.pieces import Piece
+from poetry_core.text import InputError, Text, require_range
 from poetry_core.workspace import documents
 from poetry_core.workspace.workspace import Workspace
-from poetry_core.writing.revision import Draft
+from poetry_core.writing.revision import LONGEST_NAME, Draft
 
 MOST_ENTRIES = 1000
 _FILE = "anthology.jsonl"
@@ -23,6 +24,10 @@ class Entry:
     draft: Draft  # the whole poem, with its rhyme book and rules
     dedication: str = ""
     date: str = ""  # at first, the day it was kept, as 2027-01-31
+
+    @property
+    def piece(self) -> Piece:
+        return Piece(self.draft.poem, self.dedication, self.date)
 
 
 @lru_cache(maxsize=4 * MOST_ENTRIES)
@@ -51,6 +56,10 @@ class Anthology:
         """The newest first."""
         return [entry for entry in map(_entry, self._rows()) if entry]
 
+    def matching(self, query: str) -> list[Entry]:
+        entries = self.entries()
+        return [entry for entry in entries if entry.piece.matches(query)] if query else entries
+
     def damaged(self) -> int:
         """How many entries cannot be read."""
         return sum(_entry(row) is None for row in self._rows())
@@ -78,6 +87,17 @@ class Anthology:
             self._workspace.make_room(len(row))
             self._write([row, *self._rows()])
         return entry
+
+    def edit(self, entry_id: str, *, title: str, author: str, dedication: str, date: str) -> Entry:
+        for text in (dedication, date):
+            require_range(Text("The length of a text", "文字长度"), len(text), 0, LONGEST_NAME)
+        with self._workspace.lock(_FILE):
+            old = self.get(entry_id)
+            new = Entry(old.id, old.draft.named(title, author), dedication, date)
+            changed = documents.encode(new).encode()
+            self._workspace.make_room(len(changed))
+            self._write([changed if _entry(row) == old else row for row in self._rows()])
+        return new
 
     def remove(self, entry_id: str) -> None:
         with self._workspace.lock(_FILE):

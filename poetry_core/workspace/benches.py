@@ -33,6 +33,24 @@ class Offer:
     rewrites: bool = False  # whether it is for the poem on the desk, or for a new batch
 
 
+@dataclass(frozen=True)
+class Heard:
+    """The last topic written on, and what it set in the controls."""
+
+    topic: str = ""
+    form: str = ""
+    acrostic: str = ""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A search for precedents."""
+
+    phrase: str = ""
+    place: str = "any"  # one of precedents.search.PLACES, or a column's number
+    page: int = 0
+
+
 @dataclass
 class Bench:
     desk: Desk | None = None
@@ -42,6 +60,11 @@ class Bench:
     awaited: Ref | None = None  # a model that was asked for a batch from another tab
     pinyin: bool = False
     tones: bool = False
+    glosses: bool = False
+    lookup: Lookup | None = None
+    heard: Heard = Heard()
+    query: str = ""  # in the anthology
+    page: int = 0  # of the anthology
     text: str = ""  # in Check: the box's text and the form that the desk stands for
     form: str = ""
     only_typed: bool = False  # in Check: nothing has been done to the poem on the desk itself

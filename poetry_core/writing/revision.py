@@ -11,7 +11,7 @@ from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
 from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import LOST, Poem, split_like
-from poetry_core.poem.script import is_rare, simplified
+from poetry_core.poem.script import is_rare, simplified, traditional
 from poetry_core.prosody.books import book
 from poetry_core.prosody.checker import check_poem, judge, verse_of
 from poetry_core.prosody.couplets import mirrored_repeats
@@ -23,8 +23,10 @@ from poetry_core.prosody.verdict import Verdict
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.decoder import Hypotheses
 
+LONGEST_NAME = 200  # characters of a title, an author or the like
 _WEIGHED = 56  # characters that are read in place; the text before alone shortlists them
 _READ_ON = 15  # characters after the place: enough to reach the one that answers it
+_TRADITIONAL_SHARE = 0.1  # of a poem's characters; a name or two in that script is less
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Draft:
     rules: str = "strict"
     book: str = "pingshui"
     readings: tuple[tuple[int, str], ...] = ()  # the poet's own: a position, and a Sound's name
+    form: str = ""  # the form that the poet says it is in; empty leaves that to the checker
+    own: frozenset[int] = frozenset()  # the positions that a person typed
+    own_title: bool = False
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -45,7 +50,33 @@ class Draft:
         return self.poem.text
 
     def verdict(self) -> Verdict:
-        return check_poem(self.poem, book=self.book, chosen=self.readings)
+        return check_poem(self.poem, self.form, self.book, self.readings)
+
+    @property
+    def is_traditional(self) -> bool:
+        """Whether a person typed it in that script. An acrostic in it is not enough."""
+        if len(self.poem.lines) >= len(self.own):
+            return False
+        shown = "".join(self.poem.shown)
+        differing = sum(typed != plain for typed, plain in zip(shown, self.text, strict=True))
+        return differing > max(2, _TRADITIONAL_SHARE * len(shown))
+
+    def in_traditional(self) -> Poem:
+        """Only what a model wrote is converted: a person's 余 does not become 餘."""
+        poem = self.poem
+        characters = list("".join(map(traditional, poem.lines)))
+        for position, shown in enumerate("".join(poem.shown)):
+            if position in self.own or shown != self.text[position]:
+                characters[position] = shown
+        title = poem.title if self.own_title else traditional(poem.title)
+        return poem._replace(title=title).shown_as(split_like("".join(characters), poem.shape))
+
+    def named(self, title: str, author: str) -> "Draft":
+        for text in (title, author):
+            require_range(Text("The length of a text", "文字长度"), len(text), 0, LONGEST_NAME)
+        own_title = self.own_title or title != self.poem.title
+        poem = self.poem._replace(title=title, author=author)
+        return replace(self, poem=poem, own_title=own_title)
 
     def twins(self, position: int) -> list[int]:
         """The position, with any that the form requires to be the same character."""
@@ -84,7 +115,12 @@ class Draft:
 
         poem = self.poem._replace(lines=put(self.lines, simplified(character)))
         poem = poem.shown_as(put(self.poem.shown, character))
-        return replace(self, poem=poem, readings=self._without_readings_at(positions))
+        return self.changed_at(positions, poem)
+
+    def changed_at(self, positions: Sequence[int], poem: Poem) -> "Draft":
+        """What was known of the characters that stood there no longer holds."""
+        readings = self._without_readings_at(positions)
+        return replace(self, poem=poem, readings=readings, own=self.own.difference(positions))
 
 
 class Choice(NamedTuple):

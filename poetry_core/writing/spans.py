@@ -7,7 +7,7 @@ from dataclasses import replace
 from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import LOST, split_like
 from poetry_core.poem.script import is_han, simplified, tidy
-from poetry_core.prosody.forms import COUPLET
+from poetry_core.prosody.forms import COUPLET, OLD_QUATRAIN
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.frame import template_of
 from poetry_core.writing.request import Request
@@ -71,8 +71,7 @@ class Opening:
         lines = self._with(poem.text, simplified(word))
         shown = self._with("".join(poem.shown), word)
         poem = poem._replace(lines=lines).shown_as(shown)
-        readings = tuple((at, name) for at, name in self.draft.readings if at not in self.places)
-        return replace(self.draft, poem=poem, readings=readings)
+        return self.draft.changed_at(self.places, poem)
 
     def _with(self, text: str, word: str) -> tuple[str, ...]:
         characters = list(text)
@@ -93,9 +92,12 @@ class Opening:
         worked out, so that the rest of the poem decides what belongs in the span."""
         draft, form = self.draft, self.draft.verdict().form
         fixed = {at: c for at, c in enumerate(draft.text) if at not in self.places}
+        # A longer couplet's rules count positions in the order of writing, which `fixed` does not.
+        is_short_couplet = form.name == COUPLET and len(form.shape) == 2
+        is_named = form.tune or is_short_couplet or form.name == OLD_QUATRAIN
         for kept in (set(fixed), set(fixed) - set(self._faults), set(fixed) & set(self.line)):
             request = Request(
-                form=form.name if form.tune or form.name == COUPLET else "",
+                form=form.name if is_named else "",
                 template=template_of(form.split(draft.text), kept),
                 rules=draft.rules,
                 book=draft.book,

@@ -47,10 +47,6 @@ class Written:
     brief: Brief = field(default_factory=Brief)
 
     @property
-    def keywords(self) -> str:
-        return " ".join(self.brief.words)
-
-    @property
     def lines(self) -> tuple[str, ...]:
         return self.poem.shown
 

@@ -35,6 +35,13 @@ def test_poems_are_listed_as_typed_searched_and_removed(anthology):
     assert anthology("--remove", dawn["id"][:8]) == [tower]
 
 
+def test_an_edit_changes_only_what_it_names(anthology):
+    tower, dawn = anthology()
+    edited = anthology("--edit", dawn["id"], "--dedication", "赠小林", "--author", "")
+    assert edited == [tower, dawn | {"dedication": "赠小林", "author": ""}]
+    assert main(["anthology", "--title", "春"]) == 2
+
+
 @pytest.mark.parametrize("name", ["out.txt", "out.docx"])
 def test_an_export_reads_back_and_spares_other_files(anthology, tmp_path, name):
     anthology("--export", tmp_path / name)

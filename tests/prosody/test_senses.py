@@ -5,7 +5,7 @@ from poetry_core.poem.clues import clues_for
 from poetry_core.poem.record import Poem
 from poetry_core.prosody.books import book
 from poetry_core.prosody.checker import check_poem
-from poetry_core.prosody.pinyin import readings
+from poetry_core.prosody.pinyin import sound_taken
 from poetry_core.prosody.senses import READING_CLUES, labelled_senses, polyphones, senses_of
 
 BURDEN = ("独上最高峰", "行囊日渐重", "白云生远岫", "落月照孤松")
@@ -63,7 +63,7 @@ def test_the_typed_form_settles_the_reading():
     ],
 )
 def test_pinyin_follows_the_sense(line, column, pinyin):
-    assert readings(line)[column] == pinyin
+    assert sound_taken(line, column, book("pingshui")).pinyin == pinyin
 
 
 def test_the_tables_were_built_from_these_senses():

@@ -22,7 +22,7 @@ def test_any_change_redraws_and_a_refusal_clears_the_result(page):
 
 def test_what_an_example_sets_is_in_sight_and_gives_way_to_the_sliders(page):
     changes(page, lambda: press(page, "the tune"))
-    expect(box(page, "tune")).to_have_value("浣溪沙")
+    expect(box(page, "tune")).to_have_value(re.compile("^浣溪沙"))
     expect(page.locator("#in-force")).to_contain_text("浣溪沙")
     box(page, "length").fill("5")
     expect(page.locator("#in-force .chip")).to_have_count(0)

@@ -37,7 +37,7 @@ def test_the_desk_and_settings_survive_a_reload_a_cut_the_language_and_a_restart
 def test_mends_survive_check_and_a_kept_poem_returns_as_it_was(page):
     page.on("dialog", lambda dialog: dialog.accept())
     press(page, "☆ Keep")
-    expect(page.locator("#anthology summary")).to_contain_text("(1)")
+    expect(page.locator("#anthology .fold > summary")).to_contain_text("(1)")
     written = poem_on(page)
     tab(page, "Check")
     expect(page.locator("#verdict .wrong")).to_have_count(2)
@@ -71,11 +71,12 @@ def test_mends_survive_check_and_a_kept_poem_returns_as_it_was(page):
     press(page, "☆ Keep")
     expect(page.locator("#verdict")).to_contain_text("★ Kept")
     tab(page, "Write")
-    expect(page.locator("#anthology summary")).to_contain_text("(2)")
-    page.locator("#anthology summary").click()
+    expect(page.locator("#anthology .fold > summary")).to_contain_text("(2)")
+    page.locator("#anthology .fold > summary").click()
     changes(page, page.locator("#anthology .slip").first.click)
     expect(page.locator("#desk .paper")).to_contain_text(re.compile("登楼.*新韵"))
     assert changes(page, page.locator("#anthology .slip").last.click) == written
+    page.locator("#anthology .editor summary").first.click()
     press(page, "Remove")
     expect(page.locator("#anthology .slip")).to_have_count(1)
 

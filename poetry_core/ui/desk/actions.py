@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from poetry_core.text import InputError
+from poetry_core.ui.desk import precedents
+from poetry_core.ui.markup import filled_in
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace.anthology import Anthology
 from poetry_core.workspace.benches import Bench, Offer
@@ -11,7 +13,7 @@ from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft
 from poetry_core.writing.rulebook import ConflictError
 
-_FOR_THE_POEM_IN_SIGHT = ("put", "rewrite", "keep", "take")
+_FOR_THE_POEM_IN_SIGHT = ("put", "own", "read", "name", "rewrite", "keep", "take")
 
 
 def place(bench: Bench, desk: Desk) -> None:
@@ -44,6 +46,29 @@ def _rewrite(bench: Bench, desk: Desk, visit: Visit, request: Request) -> None:
         bench.offer = Offer(conflict.cause, conflict.change, conflict.nearest, rewrites=True)
 
 
+def _name(desk: Desk, visit: Visit) -> Desk:
+    """A poem that is in the anthology takes its new name there too."""
+    title, author = filled_in(visit.click.value, "title", "author")
+    named = desk.then(replace(desk, draft=desk.draft.named(title, author)))
+    anthology = Anthology(visit.workspace)
+    if entry := anthology.find(to_keep(desk)):
+        anthology.edit(
+            entry.id, title=title, author=author, dedication=entry.dedication, date=entry.date
+        )
+    return named
+
+
+def _select(desk: Desk, visit: Visit) -> Desk:
+    click = visit.click
+    if click.act == "rhyme-words":
+        return desk.select_rhyme(visit.model, click.number)
+    if click.act == "phrase":
+        start, _, stop = click.value.partition("-")
+        span = range(click._replace(value=start).number, click._replace(value=stop).number)
+        return desk.select_phrase(visit.model, span)
+    return desk.select(visit.model, click.number)
+
+
 def act(bench: Bench, visit: Visit) -> None:
     require_in_sight(bench, visit)
     click, desk, offer = visit.click, bench.desk, bench.offer
@@ -51,12 +76,17 @@ def act(bench: Bench, visit: Visit) -> None:
     if desk is None:
         return
     match click.act:
-        case "select":
-            bench.desk, bench.weighed_by = desk.select(visit.model, click.number), visit.model_ref
-        case "put":
-            bench.desk = desk.put(visit.model, click.value)
+        case "select" | "phrase" | "rhyme-words":
+            bench.desk, bench.weighed_by = _select(desk, visit), visit.model_ref
+            precedents.follow_the_selection(bench)
+        case "put" | "own":
+            bench.desk = desk.put(visit.model, click.value, is_own=click.act == "own")
+        case "read":
+            bench.desk = desk.read_as(visit.model, click.value)
+        case "name":
+            bench.desk = _name(desk, visit)
         case "lock":
-            bench.desk = desk.toggle_lock(range(click.number, click.number + 1))
+            bench.desk = desk.toggle_lock(desk.span)
         case "lock-line":
             bench.desk = desk.lock_line(click.number)
         case "undo":
@@ -73,11 +103,15 @@ def act(bench: Bench, visit: Visit) -> None:
             bench.pinyin = not bench.pinyin
         case "tones":
             bench.tones = not bench.tones
+        case "glosses":
+            bench.glosses = not bench.glosses
+        case _:
+            precedents.act(bench, click)
 
 
 def weigh_again(bench: Bench, visit: Visit) -> None:
     """The choices on show are always the chosen model's."""
     desk = bench.desk
     if desk and desk.selected is not None and bench.weighed_by != visit.model_ref:
-        bench.desk = replace(desk, selected=None).select(visit.model, desk.selected)
+        bench.desk = desk.weighed_again(visit.model)
         bench.weighed_by = visit.model_ref

@@ -1,39 +1,41 @@
 """The poem on its paper, with a button for each character."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from markupsafe import Markup
 
-from poetry_core.poem.record import Poem, split_like
+from poetry_core.poem.glosses import gloss
+from poetry_core.poem.record import Poem
 from poetry_core.poem.script import traditional
 from poetry_core.printing.pieces import Piece
 from poetry_core.prosody.books import BOOKS
-from poetry_core.prosody.checker import UNKNOWN, Verdict
-from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE
-from poetry_core.prosody.pinyin import readings
+from poetry_core.prosody.checker import Verdict
 from poetry_core.text import Text
-from poetry_core.ui.markup import button, flag, html, joined, pressed, source_line, tag
+from poetry_core.ui.desk.patterns import MARKS
+from poetry_core.ui.markup import (
+    button,
+    field,
+    flag,
+    fold,
+    form,
+    html,
+    joined,
+    pressed,
+    source_line,
+    tag,
+)
 from poetry_core.ui.menus import label_of
 from poetry_core.workspace.refs import Ref
 from poetry_core.writing.desk import Desk
 
-MARKS = {
-    LEVEL: ("○", Text("level", "平")),
-    OBLIQUE: ("●", Text("oblique", "仄")),
-    EITHER: ("◐", Text("several readings", "多音")),
-    UNKNOWN: ("?", Text("unknown", "未收")),
-}
 WRONG = Text("wrong", "出律")
 _FITTED = 11  # characters; the type shrinks until a line this long fits, and a longer one wraps
 
 
-def in_script(poem: Poem, is_traditional: bool) -> Poem:
-    if not is_traditional:
-        return poem
-    title, author, tune = map(traditional, (poem.title, poem.author, poem.tune))
-    lines = list(map(traditional, poem.shown))
-    return poem._replace(title=title, author=author, tune=tune).shown_as(lines)
+def first_sense(character: str) -> str:
+    return re.split("[,;]", gloss(character))[0]
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Sheet:
     traditional: bool
     pinyin: bool
     tones: bool
+    glosses: bool
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -51,14 +54,19 @@ class Sheet:
 
     @cached_property
     def poem(self) -> Poem:
-        return in_script(self.desk.poem, self.traditional)
+        draft = replace(self.desk.draft, poem=self.desk.poem)
+        return draft.in_traditional() if self.traditional else draft.poem
 
-    @cached_property
+    @property
     def sounds(self) -> list[list[str]]:
-        if not self.pinyin:
-            return []
-        patterns = split_like(self.verdict.pattern, self.poem.shape)
-        return list(map(readings, self.poem.lines, patterns))
+        return self.verdict.pinyin if self.pinyin else []
+
+    def shown(self, span: range) -> str:
+        return "".join(self.poem.shown)[span.start : span.stop]
+
+    def spelled(self, offer: str) -> str:
+        """An offer, in the poem's script."""
+        return traditional(offer) if self.traditional or self.desk.draft.is_traditional else offer
 
     @property
     def shows_faults(self) -> bool:
@@ -79,14 +87,16 @@ class Sheet:
             tag("small.sound", sound) if self.pinyin else None,
             tag("b", character),
             mark if self.tones else None,
+            tag("small.gloss.en", first_sense(character)) if self.glosses else None,
         )
+        about = joined(Text(gloss(character), ""), tone, WRONG if wrong else "")
         return button(
             body,
             "select",
             position,
             ".".join(state for state, holds in states.items() if holds),
-            title=joined(tone, WRONG) if wrong else tone,
-            aria_pressed=pressed(position == self.desk.selected),
+            title=Text(*(text.removeprefix(" · ") for text in about)),
+            aria_pressed=pressed(position in self.desk.span),
         )
 
     def _line(self, number: int) -> Markup:
@@ -117,9 +127,10 @@ class Sheet:
     def _caption(self) -> Markup:
         verdict, faults = self.verdict, len(self.verdict.faults)
         standing = Text(f"✗ {faults} to mend", f"✗ {faults} 处不合")
+        name = verdict.name or Text("free form", "古体")
         return tag(
             "p.caption",
-            tag("b", verdict.form.name or Text("free form", "古体")),
+            tag("b", Text("nearest: ", "最接近：") if verdict.nearest else None, name),
             tag("span", " ".join(dict.fromkeys(verdict.rhymes))),
             tag("span.standing", standing if faults else Text("✓ keeps the rules", "✓ 合律")),
         )
@@ -131,9 +142,25 @@ class Sheet:
         model = label_of(Ref.parse(self.desk.source))
         return source_line(Text(f"By {model.en}", f"{model.zh} 作"), rhyme_book)
 
+    def _byline(self) -> Markup:
+        """A click on it opens the title and the author for editing."""
+        poem, kept = self.poem, self.desk.draft.poem
+        title = Piece(poem).heading
+        shown = html(
+            tag("b", title) if title else tag("span.hint", Text("Add a title", "加个题目")),
+            tag("span", poem.author) if poem.author else None,
+            tag("span.pen", "✎", title=Text("Edit the title and author", "改题目与作者")),
+        )
+        editor = form(
+            "name",
+            Text("Save", "保存"),
+            field("title", Text("Title", "题目"), kept.title),
+            field("author", Text("Author", "作者"), kept.author),
+        )
+        return fold("byline", shown, editor, style="byline")
+
     def paper(self, reveal: bool) -> Markup:
         poem, count = self.poem, len(self.poem.lines)
-        byline = tag("p.byline", tag("b", Piece(poem).heading), " ", poem.author)
         size = "long" if count > 8 else "middle" if count > 4 else "short"
         lines = tag(
             f"div.poem.{size}",
@@ -141,5 +168,5 @@ class Sheet:
             lang="zh-Hant" if self.traditional else "zh-Hans",
             style=f"--longest:{min(max(poem.shape), _FITTED)}",
         )
-        top = html(self._caption(), byline if poem.title or poem.author else None)
+        top = html(self._caption(), self._byline())
         return tag("div.paper", top, lines, self._source(), data_reveal=flag(reveal))

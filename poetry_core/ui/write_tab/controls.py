@@ -6,12 +6,13 @@ from typing import Any
 import gradio as gr
 
 from poetry_core.modelfile.file import read_header
+from poetry_core.models.config import LONGEST, PLAIN_MANNER
 from poetry_core.paths import SHIPPED_MODEL
 from poetry_core.poem.record import FORM_OF_SHAPE
 from poetry_core.prosody.books import BOOKS
-from poetry_core.prosody.tunes import tunes
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Control
+from poetry_core.ui.desk.patterns import form_menu
 from poetry_core.ui.markup import options, t
 from poetry_core.ui.view import Examples, examples, view
 from poetry_core.ui.visit import Visit
@@ -20,18 +21,36 @@ from poetry_core.writing.request import RULES, Request
 POEMS_AT_ONCE, MOST_AT_ONCE = 3, 8
 EXAMPLE_TEMPLATE = "春____/____舟/_____/_____"
 _EXAMPLES: list[tuple[Text | str, dict[str, Any]]] = [
-    (Text("autumn moon", "秋月"), {"topic": "秋月"}),
+    (Text("Mum's 70th birthday", "妈妈七十大寿"), {"topic": "祝妈妈七十岁生日快乐"}),
+    (Text("my cat", "我的猫"), {"topic": "我的猫"}),
     (
-        Text("homesick in the rain", "下雨的夜里想家"),
-        {"topic": "下雨的夜里想家", "length": 5, "count": 8},
+        Text("homesick in the rain", "用英文出题"),
+        {"topic": "homesick on a rainy night", "length": 5, "count": 8},
     ),
     (Text("acrostic 春江花月", "藏头：春江花月"), {"acrostic": "春江花月"}),
     (Text("the tune 浣溪沙", "浣溪沙"), {"tune": "浣溪沙", "topic": "落花"}),
+    (Text("a couplet", "对对子"), {"tune": "对联", "start": "海阔凭鱼跃"}),
     (Text("fill the blanks", "填空"), {"template": EXAMPLE_TEMPLATE, "length": 5}),
 ]
+WORD_LISTS = ("words", "include", "avoid")
+EDITS = ("title", *WORD_LISTS, "mood")  # they belong to one topic
 # What a poem is about and its shape. An example sets them all, and leaves the other controls alone.
-SET_BY_EXAMPLES = "topic start length count tune acrostic acrostic_at template rhyme".split()
-_MANNERS = {"": Text("any", "不限"), "tang": Text("Tang", "唐人"), "song": Text("Song", "宋人")}
+SET_BY_EXAMPLES = [
+    *"topic start length count tune acrostic acrostic_at template reply rhyme edited_for".split(),
+    *EDITS,
+]
+MOODS = {
+    "": Text("the topic's", "据主题"),
+    "happy": Text("happy", "欢喜"),
+    "sad": Text("sad", "感伤"),
+    "any": Text("any", "不限"),
+}
+_MANNERS = {
+    "": Text("any", "不限"),
+    PLAIN_MANNER: Text("plain and to the point", "平易切题"),
+    "tang": Text("Tang", "唐人"),
+    "song": Text("Song", "宋人"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +58,8 @@ class Controls:
     go: gr.Button
     examples: Examples
     in_force: gr.HTML
+    understood: gr.HTML
+    pattern: gr.HTML
     named: dict[str, Control]
 
     def __getitem__(self, name: str) -> Control:
@@ -47,10 +68,11 @@ class Controls:
     def request(self, visit: Visit) -> Request:
         values = {name: visit[control] for name, control in self.named.items()}
         form = values["tune"]
-        if not form and not values["template"].strip():
+        if not (form or values["template"].strip() or values["reply"].strip()):
             shape = (5 if values["length"] < 6 else 7,) * (4 if values["count"] < 6 else 8)
             form = FORM_OF_SHAPE[shape]
         values |= {"form": form, "seed": _seed(values["seed"].strip())}
+        values |= {name: tuple(values[name].split()) for name in WORD_LISTS}
         wanted = {field.name for field in fields(Request)}
         return Request(**{name: value for name, value in values.items() if name in wanted})
 
@@ -67,6 +89,18 @@ def manner_menu(manners: tuple[str, ...]) -> list[tuple[str, str]]:
 
 def _line(name: str, en: str, zh: str, **look: Any) -> gr.Textbox:
     return gr.Textbox(label=t(en, zh), max_lines=1, elem_id=name, **look)
+
+
+def _edits() -> list[Control]:
+    with gr.Accordion(t("Title, words and mood", "题目、用词与情调"), open=False):
+        title = _line("title-asked", "Title (blank takes the topic's)", "题目（留空则据主题）")
+        words = _line("words", "Subject words (blank takes the topic's)", "主题词（留空则据主题）")
+        with gr.Row():
+            include = _line("include", "Words to include", "要用的词", min_width=120)
+            avoid = _line("avoid", "Words to avoid", "避用的词", min_width=120)
+        mood = gr.Radio(options(MOODS), value="", label=t("Mood", "情调"), elem_id="mood")
+    edited_for = gr.Textbox(visible=False, elem_id="edited_for")  # the topic that they belong to
+    return [title, words, include, avoid, mood, edited_for]
 
 
 def _start_and_shape() -> list[Control]:
@@ -96,14 +130,16 @@ def _temperature() -> Control:
     return gr.Slider(0, 2, Request.temperature, step=0.05, label=label, elem_id="temperature")
 
 
-def _tunes_and_rhyme() -> list[Control]:
-    with gr.Accordion(t("Tunes, acrostics and rhyme", "词牌、藏字与韵"), open=False):
+def _tunes_and_rhyme() -> tuple[list[Control], gr.HTML]:
+    label = t("Tunes, couplets, acrostics and replies", "词牌、对联、藏字与次韵")
+    with gr.Accordion(label, open=False):
         tune = gr.Dropdown(
-            [(t("none: regulated verse", "不用：写近体诗"), ""), *tunes()],
+            [(t("as the sliders say", "按句式滑块"), ""), *form_menu(LONGEST)],
             value="",
-            label=t("Ci tune", "词牌"),
+            label=t("Form or ci tune (type to search)", "体裁或词牌（可输入搜索）"),
             elem_id="tune",
         )
+        pattern = view("pattern")
         with gr.Row():
             acrostic = _line("acrostic", "Acrostic", "藏字", min_width=120)
             acrostic_at = gr.Radio(
@@ -115,6 +151,8 @@ def _tunes_and_rhyme() -> list[Control]:
         template = _line(
             "template", "Template: _ is a blank, / ends a line", "模板：_ 是空位，/ 分句"
         )
+        label = t("Reply to a poem in its own rhyme characters (次韵)", "次韵：贴上要和的原作")
+        reply = gr.Textbox(label=label, lines=2, elem_id="reply")
         with gr.Row():
             rhyme = _line(
                 "rhyme", "Rhyme: a character or group", "韵：一个韵字或韵部", min_width=120
@@ -129,7 +167,7 @@ def _tunes_and_rhyme() -> list[Control]:
             elem_id="manner",
         )
         script = gr.Checkbox(label=t("Show traditional script", "显示繁体"), elem_id="script")
-    return [tune, acrostic, acrostic_at, template, rhyme, book, manner, script]
+    return [tune, acrostic, acrostic_at, template, reply, rhyme, book, manner, script], pattern
 
 
 def _rules_and_sampling() -> list[Control]:
@@ -151,9 +189,14 @@ def _rules_and_sampling() -> list[Control]:
 
 def lay_out() -> Controls:
     go = gr.Button(t("Write", "写诗"), variant="primary", size="lg", elem_id="write")
-    controls = [_line("topic", "Topic: a word or a sentence, in Chinese", "主题：一个词或一句话")]
+    controls = [_line("topic", "Topic, in English or Chinese", "主题：一个词或一句话，中英文皆可")]
+    understood = view("understood")
     tries = examples("write-examples", _EXAMPLES)
-    controls += _start_and_shape()
+    controls += [*_edits(), *_start_and_shape()]
     in_force = view("in-force")
-    controls += [_temperature(), *_tunes_and_rhyme(), *_rules_and_sampling()]
-    return Controls(go, tries, in_force, {str(control.elem_id): control for control in controls})
+    controls.append(_temperature())
+    shapes, pattern = _tunes_and_rhyme()
+    controls += [*shapes, *_rules_and_sampling()]
+    named = {str(control.elem_id): control for control in controls}
+    named["title"] = named.pop("title-asked")  # the masthead has the name "title"
+    return Controls(go, tries, in_force, understood, pattern, named)

@@ -2,22 +2,35 @@
 named in the open, and the start slider shows its character."""
 
 import gradio as gr
+from markupsafe import Markup
 
+from poetry_core.prosody.forms import COUPLET, named_form
 from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
-from poetry_core.ui.markup import button, joined, tag
+from poetry_core.ui.desk.patterns import show_pattern
+from poetry_core.ui.markup import button, hint, joined, tag
 from poetry_core.ui.panel import Page, Panel, in_browser
 from poetry_core.ui.view import parts
 from poetry_core.ui.visit import Visit
 from poetry_core.ui.write_tab.controls import EXAMPLE_TEMPLATE, Controls, manner_menu
 
 _FOLDED = {
-    "tune": Text("tune, in place of the sliders:", "词牌（代替句式滑块）："),
+    "tune": Text("form, in place of the sliders:", "体裁（代替句式滑块）："),
     "template": Text("template, in place of the sliders:", "模板（代替句式滑块）："),
+    "reply": Text("in the form and rhymes of:", "次韵："),
     "acrostic": Text("acrostic:", "藏字："),
     "rhyme": Text("rhyme:", "韵："),
     "seed": Text("seed:", "种子："),
 }
+
+
+def _about(form: str) -> Markup | None:
+    if form == COUPLET:
+        return hint(
+            "Give the upper line under “Start with” to have it answered, or leave that blank to get both lines.",
+            "在“起句”里写上联，即对出下联；留空则上下联都写。",
+        )
+    return show_pattern(named_form(form)) if form else None
 
 
 class InForce:
@@ -29,7 +42,7 @@ class InForce:
         panel = Panel(
             page,
             self.draw,
-            [controls.in_force],
+            [controls.in_force, controls.pattern],
             folded,
             reads=[manner],
             sets=[slider, manner, self.openings],
@@ -54,6 +67,7 @@ class InForce:
             manner["value"] = ""
         return {
             controls.in_force: parts(tag("div.chips", chips) if chips else None),
+            controls.pattern: parts(_about(visit[controls["tune"]])),
             controls["opening"]: gr.update(maximum=max(len(model.openings), 1)),
             controls["manner"]: manner,
             self.openings: model.openings,

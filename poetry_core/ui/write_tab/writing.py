@@ -1,17 +1,19 @@
-"""Writing a batch, and moving poems between it, the desk and the anthology."""
+"""Writing a batch, and moving poems between it and the desk."""
 
 import gradio as gr
 
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.desk.actions import act, place, require_in_sight
+from poetry_core.ui.desk.precedents import show_precedents
 from poetry_core.ui.desk.showing import show_desk
 from poetry_core.ui.markup import tag
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts
 from poetry_core.ui.visit import Visit
 from poetry_core.ui.write_tab.controls import SET_BY_EXAMPLES, Controls
-from poetry_core.ui.write_tab.slips import show_anthology, show_batch
-from poetry_core.workspace.anthology import Anthology
+from poetry_core.ui.write_tab.kept import Kept
+from poetry_core.ui.write_tab.slips import show_batch
+from poetry_core.ui.write_tab.understood import SET_BY_THE_TOPIC, follow_the_topic
 from poetry_core.workspace.benches import Batch, Bench, Offer, opened
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
@@ -19,13 +21,8 @@ from poetry_core.writing.rulebook import ConflictError
 from poetry_core.writing.writer import write
 
 BENCH = "write"
-_LEAVE_THE_ANTHOLOGY = (
-    "select",
-    "put",
-    "lock",
-    "lock-line",
-    "undo",
-)  # the clicks that must be quick
+# These clicks must be quick, so the anthology is not drawn again for them.
+_ON_THE_DESK = ("select", "phrase", "rhyme-words", "put", "own", "lock", "lock-line", "undo")
 
 
 def _take(bench: Bench, batch: Batch, index: int) -> None:
@@ -44,8 +41,8 @@ def _write_batch(bench: Bench, visit: Visit, request: Request) -> None:
 
 
 class Writing:
-    def __init__(self, page: Page, controls: Controls, desk: gr.HTML, anthology: gr.HTML) -> None:
-        self.controls, self.desk, self.anthology = controls, desk, anthology
+    def __init__(self, page: Page, controls: Controls, desk: gr.HTML, kept: Kept) -> None:
+        self.controls, self.desk, self.kept = controls, desk, kept
         every = list(controls.named.values())
         panel = Panel(
             page,
@@ -53,13 +50,15 @@ class Writing:
             [desk],
             [controls["script"]],
             reads=every,
-            sets=[anthology],
+            sets=[kept.view, kept.news],
             lane="writing",
         )
         submits = [box.submit for box in every if isinstance(box, gr.Textbox)]
-        panel.on([controls.go.click, *submits], self.write, reveal=True)
+        followers = [controls[name] for name in SET_BY_THE_TOPIC]
+        panel.on([controls.go.click, *submits], self.write, sets=followers, reveal=True)
         panel.offer(controls.examples, [controls[name] for name in SET_BY_EXAMPLES], self.write)
-        panel.on([desk.select, anthology.select], self.click)
+        panel.on([desk.select], self.click)
+        panel.on([kept.view.select, kept.news.select], self.click_kept, sets=[page.tabs])
 
     def draw(self, visit: Visit) -> Updates:
         is_traditional = visit[self.controls["script"]]
@@ -70,14 +69,20 @@ class Writing:
             if bench.batch and bench.batch.poems and bench.desk:
                 slips = show_batch(bench.batch, is_traditional)
                 batch = tag("div", slips, data_subject=bench.desk.draft.text)
-        updates = {self.desk: parts(desk, batch)}
-        if visit.click.act not in _LEAVE_THE_ANTHOLOGY:
-            updates[self.anthology] = parts(show_anthology(Anthology(visit.workspace)))
+        updates = {self.desk: parts(desk, show_precedents(bench, visit), batch)}
+        if visit.click.act not in _ON_THE_DESK:
+            updates |= self.kept.draw(bench, visit, is_traditional)
         return updates
 
-    def write(self, visit: Visit) -> None:
+    def write(self, visit: Visit) -> Updates:
         with opened(visit.workspace, BENCH) as bench:
-            _write_batch(bench, visit, self.controls.request(visit))
+            updates = follow_the_topic(bench, self.controls, visit)
+            _write_batch(bench, visit, self.controls.request(visit.after(updates)))
+        return updates
+
+    def click_kept(self, visit: Visit) -> Updates:
+        with opened(visit.workspace, BENCH) as bench:
+            return self.kept.click(bench, visit)
 
     def click(self, visit: Visit) -> None:
         click = visit.click
@@ -85,9 +90,6 @@ class Writing:
             if click.act == "take" and bench.batch:
                 require_in_sight(bench, visit)
                 _take(bench, bench.batch, click.number)
-            elif click.act == "reopen":
-                place(bench, Desk.holding(Anthology(visit.workspace).get(click.value).draft))
-                bench.offer = bench.awaited = None
             elif click.act == "accept" and bench.offer and not bench.offer.rewrites:
                 _write_batch(bench, visit, bench.offer.nearest)
             else:

@@ -1,0 +1,75 @@
+"""The list of forms and tunes, and a form's pattern."""
+
+from markupsafe import Markup
+
+from poetry_core.poem.record import FORMS
+from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, OTHER_FORMS, UNKNOWN, Form
+from poetry_core.prosody.tunes import Tune, aliases_of, patterns_of, tunes
+from poetry_core.text import Text
+from poetry_core.ui.markup import hint, html, t, tag
+
+MARKS = {
+    LEVEL: ("○", Text("level", "平")),
+    OBLIQUE: ("●", Text("oblique", "仄")),
+    EITHER: ("◐", Text("several readings", "多音")),
+    UNKNOWN: ("?", Text("unknown", "未收")),
+}
+_IN_ENGLISH = {
+    "五绝": "quatrain, five a line",
+    "七绝": "quatrain, seven a line",
+    "五律": "eight lines of five",
+    "七律": "eight lines of seven",
+    "对联": "couplet",
+    "古绝": "old-style quatrain",
+    "排律": "extended regulated verse",
+    "律句": "a single line",
+}
+_COMMON_VARIANT = 10  # Song ci
+
+
+def _entries(usual: Tune) -> list[tuple[str, str, int]]:
+    """A label, a value and a length: for the tune, and for its other patterns that were much used."""
+    names = " ".join(dict.fromkeys(aliases_of(usual)))
+    label = f"{usual.name} · {usual.length}字"
+    entries = [(f"{label} · {names}" if names else label, usual.name, usual.length)]
+    for tune in patterns_of(usual):
+        if tune != usual and tune.poems >= _COMMON_VARIANT:
+            own_names = " ".join(tune.names) or "又一体"
+            entries.append(
+                (f"{tune.label} · {tune.length}字 · {own_names}", tune.label, tune.length)
+            )
+    return entries
+
+
+def form_menu(longest: int | None = None) -> list[tuple[str, str]]:
+    """Common ones first. A dropdown searches its labels, so they hold a tune's other names."""
+    menu = [(t(f"{name} · {_IN_ENGLISH[name]}", name), name) for name in (*FORMS, *OTHER_FORMS)]
+    for usual in tunes().values():
+        for label, value, length in _entries(usual):
+            if longest is None or length <= longest:
+                menu.append((label, value))
+    return menu
+
+
+def _stanzas(form: Form, tune: Tune) -> list[list[Markup]]:
+    rhyming = {position for rhyme in tune.rhymes for position in rhyme}
+    stanzas: list[list[Markup]] = [[]]
+    for line, tones in enumerate(form.split(tune.pattern)):
+        if line in form.breaks:
+            stanzas.append([])
+        *signs, last = (MARKS[tone][0] for tone in tones)
+        end = tag("u", last) if form.ends[line] in rhyming else last
+        stanzas[-1].append(tag("span.clause", signs, end, form.stops[line]))
+    return stanzas
+
+
+def show_pattern(form: Form) -> Markup:
+    if not form.tune:
+        lengths = " ".join(map(str, form.shape))
+        return hint(f"{form.name} has lines of {lengths}.", f"{form.name}各句字数：{lengths}。")
+    legend = hint(
+        f"{form.name}, {form.tune.length} characters. ○ level, ● oblique, ◐ either; a rhyme is underlined.",
+        f"{form.name}，{form.tune.length} 字。○ 平，● 仄，◐ 可平可仄；画线的是韵脚。",
+    )
+    stanzas = (tag("p", clauses) for clauses in _stanzas(form, form.tune))
+    return html(tag("div.pattern", stanzas), legend)

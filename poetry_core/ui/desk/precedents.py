@@ -1,0 +1,130 @@
+"""Where real poets used a phrase: the search under the desk."""
+
+from dataclasses import replace
+
+from markupsafe import Markup
+
+from poetry_core.poem.glosses import characters_for
+from poetry_core.poem.script import han_only
+from poetry_core.precedents.matching import LONGEST_PHRASE, Phrase
+from poetry_core.precedents.search import PLACES, Precedent, built_in_corpora, search
+from poetry_core.text import Text
+from poetry_core.ui.markup import (
+    button,
+    field,
+    filled_in,
+    flag,
+    fold,
+    form,
+    hint,
+    html,
+    pager,
+    pressed,
+    tag,
+)
+from poetry_core.ui.visit import Click, Visit
+from poetry_core.workspace.benches import Bench, Lookup
+
+_PAGE, _LAST_PAGE = 10, 10_000
+_PLACES = PLACES | {str(n): Text(f"From character {n}", f"第{n}字起") for n in range(2, 7)}
+_SHORT_OF_POEMS = hint(
+    "Only the well-known poems and your own corpora were searched. The Tang poems, Song poems and ci are searched too once they are downloaded, in the Train tab.",
+    "目前只查了名篇和你自己的诗集。在“训练”页下载全唐诗、宋诗或宋词后，也会一并查找。",
+)
+
+
+def _searchable(text: str) -> str:
+    """An English word stands for its commonest character. What cannot be searched is refused."""
+    if not han_only(text) and (meant := characters_for(text)):
+        return meant[0]
+    Phrase.parse(text)
+    return text
+
+
+def follow_the_selection(bench: Bench) -> None:
+    if bench.lookup and bench.desk:
+        span = bench.desk.span
+        selected = "".join(bench.desk.draft.poem.shown)[span.start : span.stop]
+        if phrase := han_only(selected)[:LONGEST_PHRASE]:
+            bench.lookup = Lookup(phrase)
+
+
+def act(bench: Bench, click: Click) -> None:
+    lookup = bench.lookup or Lookup()
+    match click.act:
+        case "precedents":
+            bench.lookup = None if bench.lookup else lookup
+            follow_the_selection(bench)
+        case "look-up":
+            bench.lookup = Lookup(_searchable(click.value))
+        case "search":
+            (phrase,) = filled_in(click.value, "phrase")
+            bench.lookup = Lookup(_searchable(phrase) if phrase else "", lookup.place)
+        case "place" if click.value in _PLACES:
+            bench.lookup = Lookup(lookup.phrase, click.value)
+        case "precedents-page":
+            bench.lookup = replace(lookup, page=min(click.number, _LAST_PAGE))
+
+
+def _marked(precedent: Precedent) -> Markup:
+    line, start = precedent.line, precedent.column
+    stop = start + precedent.length
+    while stop < len(line) and len(han_only(line[start:stop])) < precedent.length:
+        stop += 1  # the phrase runs on past a comma
+    return html(line[:start], tag("mark", line[start:stop]), line[stop:])
+
+
+def _precedent(precedent: Precedent) -> Markup:
+    poem = precedent.poem
+    credit = poem.author + (f"《{precedent.title}》" if precedent.title else "")
+    whole = []
+    for number, (line, stop) in enumerate(zip(poem.shown, poem.marks, strict=True)):
+        whole.append(tag("mark", line, stop) if number == precedent.number else html(line, stop))
+    summary = html(tag("span.verse", _marked(precedent), lang="zh"), tag("span.hint", credit))
+    return fold(precedent.line + credit, summary, tag("p", whole, lang="zh"), style="precedent")
+
+
+def _found(lookup: Lookup, visit: Visit) -> Markup:
+    built_in = built_in_corpora()
+    page = search(
+        lookup.phrase,
+        [*built_in, *visit.workspace.corpora.files().values()],
+        place=int(lookup.place) if lookup.place.isdecimal() else lookup.place,
+        count=_PAGE,
+        skip=lookup.page * _PAGE,
+    )
+    places = [
+        button(
+            label if name in PLACES else name,
+            "place",
+            name,
+            title=label,
+            aria_pressed=pressed(name == lookup.place),
+        )
+        for name, label in _PLACES.items()
+    ]
+    phrase, total = lookup.phrase, page.total
+    count = hint(
+        f"Lines with {phrase}: {total:,}." + (" Click one for its whole poem." if total else ""),
+        f"有“{phrase}”的诗句：{total:,} 句。" + ("点一句看全诗。" if total else ""),
+    )
+    return html(
+        tag("div.chips", places),
+        count,
+        map(_precedent, page.precedents),
+        pager("precedents-page", lookup.page, _PAGE, total),
+        _SHORT_OF_POEMS if len(built_in) == 1 else None,
+    )
+
+
+def show_precedents(bench: Bench, visit: Visit) -> Markup:
+    lookup = bench.lookup
+    if lookup is None:
+        return html()
+    box = field("phrase", Text("A word or phrase", "字、词或句子"), lookup.phrase)
+    return tag(
+        "div.precedents",
+        form("search", Text("Search", "查找"), box),
+        _found(lookup, visit) if lookup.phrase else None,
+        data_reveal=flag(visit.click.act in ("precedents", "look-up", "search")),
+    )
