@@ -55,7 +55,7 @@ def test_an_offer_follows_the_script_of_a_persons_poem(shipped):
 
 
 def test_a_long_couplet_and_an_old_quatrain_keep_their_forms(shipped):
-    for asked in ({"form": "对联", "start": "春风吹柳岸，细雨入江村"}, {"form": "古绝"}):
+    for asked in ({"form": "对联", "start": "细雨入江村，春风吹柳岸"}, {"form": "古绝"}):
         desk = Desk.of(poetry_core.write(shipped, **asked, seed=0)[0], Request(**asked))
         verdict = desk.rewrite(shipped, desk.rewriting()).draft.verdict()
         assert verdict.name == asked["form"] and verdict.regulated

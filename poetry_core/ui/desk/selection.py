@@ -111,7 +111,7 @@ def show_selection(sheet: Sheet, visit: Visit) -> Markup:
     desk, position = sheet.desk, sheet.desk.selected
     if position is None:
         return hint(
-            "Click any character to weigh it, its word or its line against others. Lock what you like, and rewrite the rest.",
+            "Click a character to weigh it, its word or its line. Lock what you like; rewrite the rest.",
             "点任意一个字，推敲这个字、这个词或这一句；锁住喜欢的字句，其余重写。",
         )
     offers = None

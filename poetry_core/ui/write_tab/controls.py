@@ -21,10 +21,10 @@ from poetry_core.writing.request import RULES, Request
 POEMS_AT_ONCE, MOST_AT_ONCE = 3, 8
 EXAMPLE_TEMPLATE = "春____/____舟/_____/_____"
 _EXAMPLES: list[tuple[Text | str, dict[str, Any]]] = [
-    (Text("Mum's 70th birthday", "妈妈七十大寿"), {"topic": "祝妈妈七十岁生日快乐"}),
+    (Text("a birthday", "妈妈七十大寿"), {"topic": "祝妈妈七十岁生日快乐"}),
     (Text("my cat", "我的猫"), {"topic": "我的猫"}),
     (
-        Text("homesick in the rain", "用英文出题"),
+        Text("homesick", "用英文出题"),
         {"topic": "homesick on a rainy night", "length": 5, "count": 8},
     ),
     (Text("acrostic 春江花月", "藏头：春江花月"), {"acrostic": "春江花月"}),
@@ -92,7 +92,7 @@ def _line(name: str, en: str, zh: str, **look: Any) -> gr.Textbox:
 
 
 def _edits() -> list[Control]:
-    with gr.Accordion(t("Title, words and mood", "题目、用词与情调"), open=False):
+    with gr.Accordion(t("Title, words and mood", "题目、用词与情调"), open=False, elem_id="edits"):
         title = _line("title-asked", "Title (blank takes the topic's)", "题目（留空则据主题）")
         words = _line("words", "Subject words (blank takes the topic's)", "主题词（留空则据主题）")
         with gr.Row():

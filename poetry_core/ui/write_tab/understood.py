@@ -15,14 +15,26 @@ from poetry_core.workspace.benches import Bench, Heard
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.request import Request
 
-SET_BY_THE_TOPIC = ("length", "count", "tune", "acrostic", "edited_for")
+SET_BY_THE_TOPIC = ("length", "count", "tune", "acrostic", "edited_for", *EDITS)
 _QUATRAIN = 4  # lines
+_NO_TOPIC = "-"  # for edits that have been written with, though there was no topic
 
 
 def _brief(controls: Controls, visit: Visit) -> Brief:
     asked = {name: visit[controls[name]] for name in ("topic", "acrostic", *EDITS)}
     asked |= {name: tuple(asked[name].split()) for name in WORD_LISTS}
     return understand(Request(**asked))
+
+
+def _settled_edits(controls: Controls, visit: Visit) -> Updates:
+    """Edits belong to the topic that they were made for or, if there was none, to the next."""
+    topic, edited_for = visit[controls["topic"]].strip() or _NO_TOPIC, controls["edited_for"]
+    edits = [controls[name] for name in EDITS]
+    if visit[edited_for] not in ("", topic):
+        return dict.fromkeys([edited_for, *edits], "")
+    if not visit[edited_for] and any(visit[edit] for edit in edits):
+        return {edited_for: topic}
+    return {}
 
 
 def _listed_name(form: str, controls: Controls) -> str:
@@ -38,12 +50,13 @@ def follow_the_topic(bench: Bench, controls: Controls, visit: Visit) -> Updates:
     """A new topic's form or acrostic goes into the controls, and the last topic's comes out. After
     that the controls have the last word."""
     topic = visit[controls["topic"]].strip()
-    values: dict[str, str | int] = {"edited_for": topic or visit[controls["title"]]}
+    edits = _settled_edits(controls, visit)
+    values: dict[str, str | int] = {}
     if visit.click.act == "example":  # it has just set every one of these controls
         bench.heard = Heard()
     last = bench.heard
     if topic != last.topic:
-        brief = _brief(controls, visit)
+        brief = _brief(controls, visit.after(edits))
         bench.heard = heard = Heard(topic, _listed_name(brief.form, controls), brief.acrostic)
         for name, set_before in (("tune", last.form), ("acrostic", last.acrostic)):
             if set_before and visit[controls[name]] == set_before:
@@ -56,7 +69,7 @@ def follow_the_topic(bench: Bench, controls: Controls, visit: Visit) -> Updates:
             values |= {"tune": "", "length": shape[0], "count": len(shape)}
         elif heard.form:
             values["tune"] = heard.form
-    return {controls[name]: value for name, value in values.items()}
+    return edits | {controls[name]: value for name, value in values.items()}
 
 
 def _show(brief: Brief) -> Markup:
@@ -81,14 +94,13 @@ class Understood:
         self.controls = controls
         topic, edited_for = controls["topic"], controls["edited_for"]
         edits = [controls[name] for name in EDITS]
-        # Edits belong to the topic that they were made for, so typing another one clears them. This
-        # is done in the browser, where no press of Write can come first.
+        # The browser clears old edits as soon as another topic is typed; Write makes sure of it.
         in_browser([edit.input for edit in edits], "(topic) => topic.trim()", [topic], [edited_for])
         clear = """(topic, ...edits) => {
-            const isStale = edits[0] && edits[0] !== topic.trim();
-            return edits.map((edit) => (isStale ? "" : edit));
-        }"""
-        in_browser([topic.input], clear, [topic, edited_for, *edits], [edited_for, *edits])
+            const isStale = edits[0] && edits[0] !== (topic.trim() || "NO_TOPIC");
+            return edits.map(() => (isStale ? "" : { __type__: "update" }));
+        }""".replace("NO_TOPIC", _NO_TOPIC)
+        in_browser([topic.change], clear, [topic, edited_for, *edits], [edited_for, *edits])
         shown = controls.understood
         panel = Panel(page, self.draw, [shown], [topic, controls["acrostic"], *edits])
         panel.on([shown.select], self.edit, sets=[edited_for, *edits])
