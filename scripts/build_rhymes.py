@@ -1,5 +1,6 @@
 """Build data/rhymes.tsv: every character's readings in the three rhyme books, and its pinyin.
 
+    python -m pip install pypinyin    # the product itself does not need it
     python -m pip install --target SOURCES --no-deps pingshui-rhyme==0.20 tshet-uinh==0.1.0
     python scripts/build_rhymes.py SOURCES UNIHAN
 

@@ -23,11 +23,13 @@ NO_RUNTIME = (
 )
 
 
-def obstacle(system: str, machine: str, macos: str, python: tuple[int, int]) -> str:
+def obstacle(system: str, machine: str, macos: str, python: tuple[int, int], bits: int = 64) -> str:
     """Why PyTorch has no build for this machine; empty if it has."""
     elsewhere = "Use another machine, or a Hugging Face Space (docs/deploying.md)."
     if not OLDEST <= python <= NEWEST:
         return "Tuiqiao needs Python 3.11 to 3.14, and this is {}.{}.".format(*python)
+    if bits < 64:
+        return "PyTorch needs a 64-bit Python, and this one is 32-bit."
     if system == "Darwin" and machine != "arm64":
         return f"PyTorch no longer supports Intel Macs. On Apple silicon, install an arm64 Python. Otherwise: {elsewhere}"
     if system == "Darwin" and int(macos.partition(".")[0] or 14) < 14:
@@ -35,6 +37,14 @@ def obstacle(system: str, machine: str, macos: str, python: tuple[int, int]) -> 
     if system == "Windows" and machine.lower() == "arm64":
         return f"The PyTorch that Tuiqiao uses has no build for Windows on ARM. WSL works. Otherwise: {elsewhere}"
     return ""
+
+
+def drop_socks_proxies() -> None:
+    """A new pip cannot speak SOCKS, and fails outright where that is the proxy it is given."""
+    for name in ("all_proxy", "https_proxy", "ALL_PROXY", "HTTPS_PROXY"):
+        if os.environ.get(name, "").startswith("socks"):
+            print(f"pip cannot use the SOCKS proxy in {name}, so the install goes without it.")
+            del os.environ[name]
 
 
 def runs(*command: str | Path, quiet: bool = False) -> bool:
@@ -52,6 +62,9 @@ def make_environment(folder: Path) -> Path:
     if works and (
         any(folder.glob("installed-*")) or runs(python, "-c", "import torch", quiet=True)
     ):
+        return python
+    if Path(sys.prefix).resolve() == folder.resolve():  # activated: its Python suits, and is in use
+        runs(python, "-m", "ensurepip", quiet=True)
         return python
     if not runs(sys.executable, "-m", "venv", "--clear", folder):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
@@ -73,7 +86,7 @@ def take_cpu_torch(python: Path) -> None:
 
 def install(requirements: str, folder: Path) -> None:
     here = platform.system(), platform.machine(), platform.mac_ver()[0], sys.version_info[:2]
-    if cause := obstacle(*here):
+    if cause := obstacle(*here, bits=sys.maxsize.bit_length() + 1):
         sys.exit(cause)
     python = make_environment(folder)
     files = requirements, "requirements.txt", "pyproject.toml"
@@ -81,6 +94,7 @@ def install(requirements: str, folder: Path) -> None:
     stamp = folder / ("installed-" + re.sub(r"[/\\]", "-", requirements))
     if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return
+    drop_socks_proxies()
     take_cpu_torch(python)
     if not runs(python, "-m", "pip", "install", "--prefer-binary", "-r", requirements, "-e", "."):
         sys.exit("The install failed; pip's message above has the cause. Run this again to retry.")

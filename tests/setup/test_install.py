@@ -1,5 +1,7 @@
 """The installer, with a stand-in for every command that it runs."""
 
+import os
+
 import pytest
 
 from scripts import install
@@ -11,6 +13,7 @@ from scripts import install
         (("Darwin", "x86_64", "14.5", (3, 12)), "Intel Macs"),
         (("Darwin", "arm64", "13.6", (3, 12)), "macOS 14"),
         (("Windows", "ARM64", "", (3, 12)), "Windows on ARM"),
+        (("Windows", "AMD64", "", (3, 12), 32), "64-bit"),
         (("Linux", "x86_64", "", (3, 10)), "3.11 to 3.14"),
         (("Linux", "x86_64", "", (3, 15)), "3.11 to 3.14"),
     ],
@@ -62,3 +65,16 @@ def test_an_environment_whose_install_failed_is_made_afresh(machine):
 def test_a_missing_runtime_is_named(machine):
     with pytest.raises(SystemExit, match=r"Visual C\+\+"):
         machine("Windows", failing=["import torch"])
+
+
+def test_an_activated_environment_is_never_cleared(machine, monkeypatch, tmp_path):
+    monkeypatch.setattr(install.sys, "prefix", str(tmp_path))
+    with pytest.raises(SystemExit, match="does not start"):
+        machine(failing=["venv --clear", "import torch"])
+
+
+def test_pip_gets_only_the_proxies_that_it_can_use(machine, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:7891")
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:7890")
+    machine()
+    assert "ALL_PROXY" not in os.environ and "HTTPS_PROXY" in os.environ
