@@ -1,4 +1,4 @@
-"""What the page's own scripts fetch: downloads, settings, progress and plotly."""
+"""What the page's own scripts fetch: downloads, settings, progress, limits and plotly."""
 
 import json
 import re
@@ -70,6 +70,11 @@ def _progress(request: Request) -> Response:
     return JSONResponse(answer, headers={"Cache-Control": "no-store"})
 
 
+def _upload_limit(request: Request) -> Response:
+    quota = workspace_of(request).quota
+    return JSONResponse({"bytes": quota.upload_bytes, "refusal": both(quota.upload_refusal)})
+
+
 def _plotly(_: Request) -> Response:
     script = files("plotly") / "package_data" / "plotly.min.js"
     return FileResponse(str(script), media_type="text/javascript")
@@ -79,5 +84,6 @@ ROUTES = [
     Route("/tuiqiao/download", _download),
     Route("/tuiqiao/settings", _save_settings, methods=["POST"]),
     Route("/tuiqiao/progress", _progress),
+    Route("/tuiqiao/upload-limit", _upload_limit),
     Route("/tuiqiao/plotly.js", _plotly),
 ]

@@ -6,13 +6,19 @@ import platform
 import sys
 import threading
 import time
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from poetry_core.paths import ASSETS, home
+from poetry_core.paths import ASSETS
 from poetry_core.text import InputError
-from poetry_core.workspace.housekeeping import forget_old_visitors, sweep_uploads
-from poetry_core.workspace.quotas import OWNER, VISITOR
+from poetry_core.workspace.housekeeping import forget_old_visitors, sweep_uploads, uploads_folder
 from poetry_core.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gradio import Blocks
 
 _FIRST_PAGE_SECONDS = 5
 _M_ARENA_MAX = -8
@@ -26,37 +32,40 @@ def _share_memory_between_threads() -> None:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-def _keep_house(uploads: Path) -> None:
+@contextmanager
+def _without_proxies() -> Iterator[None]:
+    """Gradio calls its own address as it starts. Exempting loopback would not do, as its client fails
+    at the mere sight of a SOCKS proxy. Afterwards, downloads have the proxies again."""
+    exempt = os.environ.get("no_proxy")  # in lower case, it outranks NO_PROXY
+    os.environ.update(no_proxy="*")
+    try:
+        yield
+    finally:
+        os.environ.pop("no_proxy")
+        if exempt is not None:
+            os.environ.update(no_proxy=exempt)
+
+
+def _warm_up() -> None:
+    """Load now what a click would otherwise wait for."""
     from poetry_core.corpus.words import cut
     from poetry_core.workspace.vectors import built
 
     Workspace.owner().model()
     time.sleep(_FIRST_PAGE_SECONDS)
-    cut("预热")  # loaded now, so that no click waits for jieba's dictionary or gensim's import
+    cut("预热")
     built(Workspace.visitor(""))
+
+
+def _keep_house(uploads: Path) -> None:
     while True:
-        try:
+        with suppress(OSError):  # a file went while it was being measured; the next sweep will do
             sweep_uploads(uploads)
             forget_old_visitors()
-        except OSError:  # a file went while it was being measured; the next sweep will do
-            pass
         time.sleep(_SWEEP_SECONDS)
 
 
-def launch(
-    host: str | None = None,
-    port: int | None = None,
-    *,
-    open_browser: bool = False,
-    shared: bool = False,
-) -> None:
-    _share_memory_between_threads()
-    uploads = home() / "uploads"
-    uploads.mkdir(parents=True, exist_ok=True)
-    os.environ.setdefault("GRADIO_TEMP_DIR", str(uploads))
-    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-
+def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
     import torch
     from starlette.middleware import Middleware
 
@@ -83,21 +92,22 @@ def launch(
         or "google.colab" in sys.modules  # where Gradio makes a share link unasked
     )
     blocks = build_page(Trainer()).queue(api_open=False, max_size=500)
+    blocks.space_id = None  # or the page adds a banner, which calls Hugging Face and Google Fonts
     try:
         blocks.launch(
             server_name=host,
             server_port=port,
-            inbrowser=open_browser,
             theme=theme(),
             css_paths=ASSETS / "page.css",
             favicon_path=ASSETS / "icon.svg",
             i18n=translations(),
-            max_file_size=(VISITOR if shared else OWNER).model_bytes,
+            head_paths=ASSETS / "uploads.html",
             state_session_capacity=_SESSIONS,
             footer_links=["api"],
             run_history=False,
             enable_monitoring=False,
             ssr_mode=False,
+            pwa=False,
             prevent_thread_lock=True,
             app_kwargs={
                 "routes": ROUTES,
@@ -106,8 +116,28 @@ def launch(
         )
     except OSError:
         raise InputError(
-            f"Could not listen on {host}, port {port or 'as set'}. Choose another with --port.", ""
+            f"Could not listen on {host}, port {port or 'as set'}. Choose another with --port.",
+            f"无法监听 {host} 的这个端口，请用 --port 另选一个。",
         ) from None
-    # Only now: Gradio gives up if its first page is slow, as it is while libraries load beside it.
+    return blocks
+
+
+def launch(
+    host: str | None = None,
+    port: int | None = None,
+    *,
+    open_browser: bool = False,
+    shared: bool = False,
+) -> None:
+    _share_memory_between_threads()
+    uploads = uploads_folder()
+    os.environ["GRADIO_TEMP_DIR"] = str(uploads)
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    with _without_proxies():
+        blocks = _start(host, port, shared)
+    if open_browser:  # only now, as a browser takes its proxies from this process
+        webbrowser.open(str(blocks.share_url or blocks.local_url))
     threading.Thread(target=_keep_house, args=(uploads,), daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     blocks.block_thread()

@@ -1,5 +1,6 @@
 """Deleting what a server no longer owes anyone."""
 
+import os
 import shutil
 import time
 from pathlib import Path
@@ -16,6 +17,14 @@ def forget_old_visitors() -> None:
     for root in (home() / "visitors").glob("*"):
         if _age(root) > VISITOR_DAYS * 86_400:
             shutil.rmtree(root, ignore_errors=True)
+
+
+def uploads_folder() -> Path:
+    """Always a folder of our own, since all in it is swept: a preset one may hold others' files."""
+    preset = os.environ.get("GRADIO_TEMP_DIR")
+    folder = Path(preset).resolve() / "tuiqiao-uploads" if preset else home() / "uploads"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def sweep_uploads(folder: Path) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from poetry_core.corpus.files import MEGABYTE, Limits
-from poetry_core.text import InputError
+from poetry_core.text import InputError, Text
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,21 @@ class Quota:
     disk_bytes: int
     characters: int  # read when building vectors
     tsne_tokens: int
+
+    @property
+    def upload_bytes(self) -> int:
+        """In one request. Whether it holds poems or a model is known only once it has arrived."""
+        return max(self.model_bytes, self.reading.unpacked_bytes)
+
+    @property
+    def upload_refusal(self) -> Text:
+        one = self.reading.file_bytes // MEGABYTE
+        in_all = self.reading.unpacked_bytes // MEGABYTE
+        model = self.model_bytes // MEGABYTE
+        return Text(
+            f"That is too large. Poems may be {one} MB a file and {in_all} MB in all; a model may be {model} MB.",
+            f"文件太大。诗集每个文件不超过 {one} MB，合计不超过 {in_all} MB；模型不超过 {model} MB。",
+        )
 
     def allow_parameters(self, count: int) -> None:
         if count > self.parameters:

@@ -6,7 +6,7 @@ from unittest.mock import Mock, create_autospec
 import huggingface_hub
 import pytest
 import yaml
-from browser import ROOT, server
+from browser import ROOT, chromium, server, tab, visit
 from gradio_client import Client
 from huggingface_hub.errors import HfHubHTTPError
 
@@ -50,15 +50,52 @@ def test_a_free_account_is_told_what_to_do(monkeypatch):
         SCRIPT["deploy"]("me/tuiqiao", None, False)
 
 
-def test_the_staged_app_starts_as_zero_gpu_would_start_it(tmp_path):
-    SCRIPT["stage"](tmp_path / "space", "zero-a10g")
-    stand_in = "import pathlib, sys\ndef GPU(f): pathlib.Path('decorated').write_text(str('torch' in sys.modules))"
-    (tmp_path / "space" / "spaces.py").write_text(stand_in)
-    with server(
-        tmp_path / "home", (sys.executable, "space/app.py"), SPACE_ID="a/b", SPACES_ZERO_GPU="true"
-    ) as app:
-        assert (
-            Client(app.url, verbose=False).predict(form="五律", api_name="/write")[0]["form"]
-            == "五律"
-        )
-    assert (tmp_path / "decorated").read_text() == "False"
+SPACES = """
+import pathlib, sys
+
+def gradio_auto_wrap(function):
+    return function
+
+def GPU(function):
+    pathlib.Path("decorated").write_text(str("torch" in sys.modules))
+"""
+
+
+@pytest.fixture(scope="module")
+def rehearsal(tmp_path_factory):
+    """The staged app as ZeroGPU would start it, with a stand-in for the `spaces` package."""
+    folder = tmp_path_factory.mktemp("rehearsal")
+    SCRIPT["stage"](folder / "space", "zero-a10g")
+    for name, text in {
+        "spaces/__init__.py": SPACES,
+        "spaces/reloading.py": "def start_reload_server(**_): ...",
+        "spaces-1.0.dist-info/METADATA": "Name: spaces\nVersion: 1.0",
+    }.items():
+        (folder / "space" / name).parent.mkdir(exist_ok=True)
+        (folder / "space" / name).write_text(text)
+    on_a_space = {"SYSTEM": "spaces", "SPACE_ID": "a/b", "SPACES_ZERO_GPU": "true"}
+    with server(folder / "home", (sys.executable, "space/app.py"), **on_a_space) as app:
+        yield app
+        assert "Traceback" not in app.log.read_text(encoding="utf-8")
+
+
+def test_the_staged_app_starts_as_zero_gpu_would_start_it(rehearsal):
+    (poem,) = Client(rehearsal.url, verbose=False).predict(form="五律", api_name="/write")
+    assert poem["form"] == "五律"
+    assert rehearsal.log.with_name("decorated").read_text() == "False"
+
+
+def test_a_visitor_is_told_the_true_limit_and_the_page_calls_nobody_else(rehearsal, tmp_path):
+    with chromium() as browser:
+        page = visit(browser, rehearsal.url)
+        tab(page, "Train")
+        for megabytes, told in (
+            (50, "Poems may be 10 MB a file"),
+            (12, "over the 10 MB limit for one file"),
+        ):
+            (tmp_path / "poems.txt").write_bytes(b"a" * megabytes * 2**20)
+            page.locator("#corpus-files input[type=file]").set_input_files(tmp_path / "poems.txt")
+            page.get_by_text(told).first.wait_for()
+        assert page.mishaps == []
+    kept = (rehearsal.log.with_name("home") / "uploads").rglob("*")
+    assert max(path.stat().st_size for path in kept) == 12 * 2**20
