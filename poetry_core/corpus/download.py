@@ -79,8 +79,8 @@ def _failure(causes: dict[str, Text], local: bool) -> InputError:
     advice = Text("Try again later.", "请稍后再试。")
     if local:
         advice = Text(
-            f"Name a mirror in TUIQIAO_MIRROR, or get {_ARCHIVE} on another machine, put it in {folder()} and try again.",
-            f"可用 TUIQIAO_MIRROR 指定镜像；或在别处下载 {_ARCHIVE} ，放入 {folder()} 后重试。",
+            f"Name a mirror in TUIQIAO_MIRROR, or get {_ARCHIVE} on another machine, put it in the data folder, under {folder()}, and try again.",
+            f"可用 TUIQIAO_MIRROR 指定镜像；或在别处下载 {_ARCHIVE} ，放入数据文件夹下的 {folder()} 后重试。",
         )
     return InputError(
         f"The poems could not be downloaded ({en}). {advice.en}",
