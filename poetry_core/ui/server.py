@@ -91,7 +91,8 @@ def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
         or os.environ.get("GRADIO_SHARE", "").lower() == "true"
         or "google.colab" in sys.modules  # where Gradio makes a share link unasked
     )
-    blocks = build_page(Trainer()).queue(api_open=False, max_size=500)
+    blocks = build_page(Trainer())
+    blocks.queue(api_open=False, max_size=500)
     blocks.space_id = None  # or the page adds a banner, which calls Hugging Face and Google Fonts
     try:
         blocks.launch(
