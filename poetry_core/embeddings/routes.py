@@ -12,11 +12,11 @@ from scipy import sparse
 
 from poetry_core.corpus.words import cut
 from poetry_core.embeddings.space import Floats, Space
+from poetry_core.embeddings.word2vec import DIMENSIONS, word2vec
 from poetry_core.poem.script import HAN, typed
 from poetry_core.text import InputError, Text, require_range
 
 MOST_TOKENS = 8000
-DIMENSIONS = 100
 Progress = Callable[[float, Text], object]
 Sentences = Sequence[Sequence[str]]
 
@@ -72,34 +72,10 @@ def _compress(ppmi: Any) -> Floats:
     return vectors
 
 
-def word2vec(
-    sentences: Sentences,
-    tokens: Sequence[str],
-    window: int,
-    skip_gram: bool,
-    epoch_done: Callable[[], object],
-    epochs: int,
-) -> Floats:
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
-
-    class Report(CallbackAny2Vec):  # type: ignore[misc]
-        def on_epoch_end(self, _: object) -> None:
-            epoch_done()
-
-    model = Word2Vec(
-        sentences,
-        vector_size=DIMENSIONS,
-        window=window,
-        min_count=1,
-        sg=skip_gram,
-        epochs=epochs,
-        workers=1,
-        callbacks=[Report()],
-    )
-    vectors: Floats = model.wv[list(tokens)]
-    vectors -= vectors.mean(0)  # on a small text they all lean one way, and every cosine is near 1
-    return vectors
+def _part_of(
+    progress: Progress, done: float, size: float, doing: Text
+) -> Callable[[float], object]:
+    return lambda share: progress(done + size * share, doing)
 
 
 def build_routes(
@@ -123,16 +99,8 @@ def build_routes(
     together = co_occurrence(sentences, tokens, window)
     ppmi = positive_pmi(together)
     vectors = {"counts": _compress(ppmi)}
-    epochs = min(max(300_000 // counts.total(), 5), 60)  # a small text needs more passes
-    done = iter(range(1, 2 * epochs + 1))
-    for name in ("cbow", "skipgram"):
-        vectors[name] = word2vec(
-            sentences,
-            tokens,
-            window,
-            name == "skipgram",
-            lambda: progress(0.3 + 0.35 * next(done) / epochs, Text("word2vec", "word2vec")),
-            epochs,
-        )
+    for name, done in (("cbow", 0.3), ("skipgram", 0.65)):
+        report = _part_of(progress, done, 0.35, Text("word2vec", "word2vec"))
+        vectors[name] = word2vec(sentences, tokens, window, name == "skipgram", report)
     spaces = {name: Space(tokens, table, frequencies) for name, table in vectors.items()}
     return Routes(together, ppmi, spaces, list(texts[:: len(texts) // 20_000 + 1]))

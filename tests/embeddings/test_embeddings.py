@@ -4,7 +4,6 @@ import zipfile
 import numpy as np
 import pytest
 import torch
-from gensim.models import KeyedVectors
 from sklearn.decomposition import PCA
 
 from poetry_core import InputError
@@ -37,7 +36,8 @@ def test_the_first_lesson():
 
 def test_cosines_equal_numpys_on_the_exported_vectors(space, tmp_path):
     (tmp_path / "v").write_text(space.as_word2vec(), encoding="utf-8")
-    exported = KeyedVectors.load_word2vec_format(tmp_path / "v")
+    gensim = pytest.importorskip("gensim", reason="it has no wheel for Python 3.14")
+    exported = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / "v")
     for token, cosine in space.neighbours("月"):
         a, b = exported["月"], exported[token]
         assert cosine == pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-5)
