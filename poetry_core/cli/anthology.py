@@ -69,7 +69,7 @@ def anthology(options: Namespace) -> None:
         corpus = read_files(options, [options.add], keep_all=False)
         tell_left_out(corpus)
         for poem in reversed(corpus.poems):  # the newest is listed first
-            kept.keep(Draft(poem))
+            kept.keep(Draft.by_a_person(poem))
 
     pieces = {entry.id: entry.piece for entry in kept.entries()}
     found = {key: piece for key, piece in pieces.items() if piece.matches(options.search)}

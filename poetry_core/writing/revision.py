@@ -41,6 +41,11 @@ class Draft:
     own: frozenset[int] = frozenset()  # the positions that a person typed
     own_title: bool = False
 
+    @classmethod
+    def by_a_person(cls, poem: Poem, book: str = "pingshui", form: str = "") -> "Draft":
+        every_position = frozenset(range(len(poem.text)))
+        return cls(poem, book=book, form=form, own=every_position, own_title=True)
+
     @property
     def lines(self) -> tuple[str, ...]:
         return self.poem.lines
@@ -68,8 +73,11 @@ class Draft:
         for position, shown in enumerate("".join(poem.shown)):
             if position in self.own or shown != self.text[position]:
                 characters[position] = shown
-        title = poem.title if self.own_title else traditional(poem.title)
-        return poem._replace(title=title).shown_as(split_like("".join(characters), poem.shape))
+        text, title = "".join(characters), poem.title
+        if not self.own_title:  # one that quotes the poem is spelled as the poem is
+            start = self.text.find(title)
+            title = traditional(title) if start < 0 else text[start : start + len(title)]
+        return poem._replace(title=title).shown_as(split_like(text, poem.shape))
 
     def named(self, title: str, author: str) -> "Draft":
         for text in (title, author):

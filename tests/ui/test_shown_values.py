@@ -1,17 +1,31 @@
 """What the page shows and accepts, as far as that needs no browser."""
 
+import re
+
 import gradio as gr
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from poetry_core.corpus.reader import read
 from poetry_core.modelfile.trace import as_opening
 from poetry_core.poem.record import Poem
+from poetry_core.prosody.forms import named_form
+from poetry_core.prosody.tunes import aliases_of, tunes
 from poetry_core.ui.controls import accepted
+from poetry_core.ui.desk.actions import act
+from poetry_core.ui.desk.patterns import form_menu
 from poetry_core.ui.desk.poem_text import as_text
+from poetry_core.ui.desk.showing import show_desk
 from poetry_core.ui.numbers import percent, significant
 from poetry_core.ui.page import build_page
+from poetry_core.ui.visit import Click, Visit
+from poetry_core.workspace.benches import Bench
+from poetry_core.workspace.quotas import OWNER
 from poetry_core.workspace.trainer import Trainer
+from poetry_core.workspace.workspace import Workspace
+from poetry_core.writing.desk import Desk
+from poetry_core.writing.revision import Draft
 
 
 @given(st.floats(1e-12, 1))
@@ -58,3 +72,44 @@ def test_every_control_has_a_name_of_its_own_so_that_it_is_saved():
     names = [each.elem_id for each in components if getattr(each, "elem_id", None)]
     assert len(shown) > 50 and all(each.elem_id for each in shown)
     assert len(names) == len(set(names))
+
+
+def test_the_menu_finds_every_tune_by_every_name_with_the_common_ones_first():
+    menu = form_menu()
+    values = [value for _, value in menu]
+    assert values.index("对联") < values.index("浣溪沙") < 20 < values.index("雨霖铃")
+    assert len(set(values)) == len(values) and all(map(named_form, values))
+    labels = {value: label for label, value in menu}
+    for name, tune in tunes().items():
+        assert all(other in labels[name] for other in (name, *aliases_of(tune)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "春眠不觉晓，处处闻啼鸟。夜来风雨声，花落知多少。",
+        "风声雨声读书声，声声入耳；家事国事天下事，事事关心。",
+        "明月□间照，清泉石上𠀾。",
+        "昨夜雨疏風驟，濃睡不消殘酒。試問捲簾人，卻道海棠依舊。知否，知否？應是綠肥紅瘦。",
+        "前不见古人，后不见来者。念天地之悠悠，独怆然而涕下。",
+    ],
+)
+def test_each_selection_offered_can_be_made_and_shown_in_any_kind_of_poem(text, tmp_path):
+    menu, workspace = gr.Dropdown(), Workspace(tmp_path, OWNER)
+    poem = read(text=text, layout="one", keep_all=True).poems[0]
+    bench = Bench(Desk.holding(Draft.by_a_person(poem)), pinyin=True, tones=True, glosses=True)
+
+    def click(action, value):
+        sent = Click(action, value, bench.desk.draft.text)
+        visit = Visit(workspace, {menu: "tiny-lstm"}, sent, menu, "desk")
+        act(bench, visit)
+        return show_desk(bench, visit)
+
+    for position in (2, len(poem.text) - 1):
+        shown = click("select", str(position))
+        wider = re.findall(r'data-act="(phrase|rhyme-words)" data-value="([^"]+)"', shown)
+        assert len(wider) > 1
+        for action, value in wider[:1] + wider[-2:]:
+            shown, span = click(action, value), bench.desk.span
+            assert position in span or action == "rhyme-words"
+            assert f"<b>{''.join(poem.shown)[span.start : span.stop]}</b>" in shown

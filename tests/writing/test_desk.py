@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import poetry_core
 from poetry_core.poem.record import Poem
 from poetry_core.writing.desk import Desk
@@ -45,6 +47,8 @@ def test_only_the_models_characters_turn_traditional(shipped):
     desk = desk.select_phrase(shipped, range(0, 2)).put(shipped, "余晖")
     poem = desk.draft.in_traditional()
     assert (poem.shown[0], poem.title, poem.author) == ("余晖依山盡", "登樓", "余某")
+    quoting = replace(desk.draft, poem=desk.draft.poem._replace(title="余晖依山尽"))
+    assert quoting.in_traditional().title == "余晖依山盡"
 
 
 def test_an_offer_follows_the_script_of_a_persons_poem(shipped):

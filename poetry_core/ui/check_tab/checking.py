@@ -37,7 +37,7 @@ _EXAMPLES = {
     Text("黄鹤楼, a famous rule-breaker", "黄鹤楼"): "昔人已乘黄鹤去，此地空余黄鹤楼。\n黄鹤一去不复返，白云千载空悠悠。\n晴川历历汉阳树，芳草萋萋鹦鹉洲。\n日暮乡关何处是，烟波江上使人愁。",
     Text("a ci", "如梦令"): "昨夜雨疏风骤，浓睡不消残酒。\n试问卷帘人，却道海棠依旧。\n知否，知否？应是绿肥红瘦。",
     Text("a couplet", "对联"): "风声雨声读书声，声声入耳；\n家事国事天下事，事事关心。",
-    Text("a character with two readings", "多音字"): "独上最高峰，行囊日渐重。\n云深不见寺，何处一声钟。",
+    Text("two readings", "多音字"): "独上最高峰，行囊日渐重。\n云深不见寺，何处一声钟。",
 }  # fmt: skip
 
 
@@ -54,8 +54,7 @@ def _draft_in(text: str, form: str, book: str) -> Draft:
         poem = poem.shown_as(shown)
     if found.tune or form:
         poem = poem._replace(tune=found.name if found.tune else "")
-    every_position = frozenset(range(len(poem.text)))
-    return Draft(poem, book=book, form=form, own=every_position, own_title=True)
+    return Draft.by_a_person(poem, book, form)
 
 
 def _with_readings_of(old: Draft, new: Draft) -> Draft:

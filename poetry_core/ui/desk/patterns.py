@@ -28,12 +28,13 @@ _COMMON_VARIANT = 10  # Song ci
 
 
 def _entries(usual: Tune) -> list[tuple[str, str, int]]:
-    """A label, a value and a length: for the tune, and for its other patterns that were much used."""
+    """A label, a value and a length: for the tune, and for each other pattern of it that has a
+    name or was much used."""
     names = " ".join(dict.fromkeys(aliases_of(usual)))
     label = f"{usual.name} · {usual.length}字"
     entries = [(f"{label} · {names}" if names else label, usual.name, usual.length)]
     for tune in patterns_of(usual):
-        if tune != usual and tune.poems >= _COMMON_VARIANT:
+        if tune != usual and (tune.names or tune.poems >= _COMMON_VARIANT):
             own_names = " ".join(tune.names) or "又一体"
             entries.append(
                 (f"{tune.label} · {tune.length}字 · {own_names}", tune.label, tune.length)

@@ -26,7 +26,7 @@ from poetry_core.ui.visit import Click, Visit
 from poetry_core.workspace.benches import Bench, Lookup
 
 _PAGE, _LAST_PAGE = 10, 10_000
-_PLACES = PLACES | {str(n): Text(f"From character {n}", f"第{n}字起") for n in range(2, 7)}
+_COLUMNS = ("2", "3", "4", "5", "6")
 _SHORT_OF_POEMS = hint(
     "Only the well-known poems and your own corpora were searched. The Tang poems, Song poems and ci are searched too once they are downloaded, in the Train tab.",
     "目前只查了名篇和你自己的诗集。在“训练”页下载全唐诗、宋诗或宋词后，也会一并查找。",
@@ -60,7 +60,7 @@ def act(bench: Bench, click: Click) -> None:
         case "search":
             (phrase,) = filled_in(click.value, "phrase")
             bench.lookup = Lookup(_searchable(phrase) if phrase else "", lookup.place)
-        case "place" if click.value in _PLACES:
+        case "place" if click.value in (*PLACES, *_COLUMNS):
             bench.lookup = Lookup(lookup.phrase, click.value)
         case "precedents-page":
             bench.lookup = replace(lookup, page=min(click.number, _LAST_PAGE))
@@ -84,6 +84,16 @@ def _precedent(precedent: Precedent) -> Markup:
     return fold(precedent.line + credit, summary, tag("p", whole, lang="zh"), style="precedent")
 
 
+def _places(lookup: Lookup) -> Markup:
+    def chip(label: Text | str, place: str) -> Markup:
+        return button(label, "place", place, aria_pressed=pressed(place == lookup.place))
+
+    named = [chip(label, place) for place, label in PLACES.items()]
+    columns = [chip(column, column) for column in _COLUMNS]
+    between = tag("span.hint", Text("From character:", "从第几字起："))
+    return tag("div.chips", named, tag("span.chips", between, columns))
+
+
 def _found(lookup: Lookup, visit: Visit) -> Markup:
     built_in = built_in_corpora()
     page = search(
@@ -93,23 +103,13 @@ def _found(lookup: Lookup, visit: Visit) -> Markup:
         count=_PAGE,
         skip=lookup.page * _PAGE,
     )
-    places = [
-        button(
-            label if name in PLACES else name,
-            "place",
-            name,
-            title=label,
-            aria_pressed=pressed(name == lookup.place),
-        )
-        for name, label in _PLACES.items()
-    ]
     phrase, total = lookup.phrase, page.total
     count = hint(
         f"Lines with {phrase}: {total:,}." + (" Click one for its whole poem." if total else ""),
         f"有“{phrase}”的诗句：{total:,} 句。" + ("点一句看全诗。" if total else ""),
     )
     return html(
-        tag("div.chips", places),
+        _places(lookup),
         count,
         map(_precedent, page.precedents),
         pager("precedents-page", lookup.page, _PAGE, total),

@@ -54,8 +54,11 @@ class Sheet:
 
     @cached_property
     def poem(self) -> Poem:
-        draft = replace(self.desk.draft, poem=self.desk.poem)
-        return draft.in_traditional() if self.traditional else draft.poem
+        if not self.traditional:
+            return self.desk.poem
+        poem = replace(self.desk.draft, poem=self.desk.poem).in_traditional()
+        heading = Piece(poem).heading.replace(poem.tune, traditional(poem.tune), 1)
+        return poem._replace(title=heading, tune="")
 
     @property
     def sounds(self) -> list[list[str]]:

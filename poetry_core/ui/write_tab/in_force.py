@@ -22,6 +22,7 @@ _FOLDED = {
     "rhyme": Text("rhyme:", "韵："),
     "seed": Text("seed:", "种子："),
 }
+_SHOWN = 16  # characters of each
 
 
 def _about(form: str) -> Markup | None:
@@ -58,7 +59,7 @@ class InForce:
     def draw(self, visit: Visit) -> Updates:
         controls, model = self.controls, visit.model
         chips = [
-            button(joined(label, value[:24], "×", between=" "), "clear", name)
+            button(joined(label, value[:_SHOWN], "×", between=" "), "clear", name)
             for name, label in _FOLDED.items()
             if (value := visit[controls[name]].strip())
         ]
