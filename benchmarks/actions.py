@@ -8,11 +8,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import psutil
 from browser import box, chromium, press, server, tab, visit
 
 import poetry_core
 from poetry_core.corpus import download
 from poetry_core.corpus.store import export_poems
+from poetry_core.training.recipe import Recipe
+from poetry_core.workspace.approval import approve
+from poetry_core.workspace.jobs import Job
+from poetry_core.workspace.quotas import OWNER
+from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
+from poetry_core.workspace.trainer import Trainer
+from poetry_core.workspace.workspace import Workspace
 
 
 def timed(label: str, action: Callable[[], object]) -> None:
@@ -52,6 +60,40 @@ def on_the_command_line(small: Path, large: Path) -> None:
             "tuiqiao " + arguments.format("100 poems", "10,000 poems"),
             lambda c=command: subprocess.run(c, capture_output=True, check=True),
         )
+
+
+def _until(condition: Callable[[], object]) -> None:
+    while not condition():
+        time.sleep(0.005)
+
+
+def in_the_trainer(scratch: Path, files: tuple[Path, Path]) -> None:
+    """Train and Stop without the browser's share, and what a waiting worker costs."""
+    workspace, trainer = Workspace(scratch / "trainer", OWNER), Trainer()
+    small, large = (workspace.add_corpus(path.stem, poetry_core.read(path)) for path in files)
+    for label, corpus, base in (
+        ("100 poems, Learn my style", small, DEFAULT_MODEL),
+        ("10,000 poems", large, None),
+        ("the Tang poems", Ref("tang"), None),
+    ):
+        job = Job("timed", Recipe(), base)
+        approve(workspace, corpus, job)  # as the plan's line does
+        trainer.warm_up()
+        time.sleep(6)
+        (worker,) = psutil.Process().children()
+        print(f"{worker.memory_full_info().uss / 2**20:6.0f} MB a waiting worker's own memory")
+
+        def train(corpus: Ref = corpus, job: Job = job) -> None:
+            trainer.start(workspace, corpus, [job])
+            _until(lambda: job.error or (job.run and job.run.points))
+
+        def stop(job: Job = job) -> None:
+            trainer.stop(workspace, wait=60)
+            workspace.model_path(job.model)
+
+        timed(f"trainer: {label}, to the first point", train)
+        time.sleep(1)
+        timed(f"trainer: {label}, Stop to a saved model", stop)
 
 
 def in_the_browser(home: Path, large: Path) -> None:
@@ -95,21 +137,28 @@ def in_the_browser(home: Path, large: Path) -> None:
             "corpus-report",
             lambda: page.locator("#corpus-files input[type=file]").set_input_files(large),
         )
-        timed(
-            "browser: Train, to the first point",
-            lambda: (
-                page.click("#train"),
-                page.wait_for_selector("#run .status:has-text('Training')"),
-            ),
-        )
-        time.sleep(3)
-        timed(
-            "browser: Stop",
-            lambda: (
-                page.click("#stop"),
-                page.wait_for_selector("#run .status:has-text('Stopped')"),
-            ),
-        )
+        for way in ("From scratch", "Learn my style"):
+            page.get_by_label(way).click()
+            time.sleep(5)  # as long as it takes to read the plan; a worker loads meanwhile
+            timed(
+                f"browser: Train ({way}, 10,000 poems), to the first point",
+                lambda: (
+                    page.click("#train"),
+                    page.wait_for_selector("#run:has(.status:has-text('Training')) .figure"),
+                ),
+            )
+            time.sleep(3)
+            timed(
+                f"browser: Stop ({way}), to a usable model",
+                lambda: (page.click("#stop"), page.wait_for_selector("#run [data-act=use]")),
+            )
+        timed("browser: what it learned", lambda: page.wait_for_selector("#learned .paper"))
+
+        def export() -> None:
+            with page.expect_download():
+                press(page, "Export the report")
+
+        timed("browser: export a report of that model", export)
         # Last, because WebGL in software slows whatever follows it.
         tab(page, "Embeddings", "Map")
         press(page, "Vectors, axes")
@@ -128,4 +177,5 @@ if __name__ == "__main__":
             export_poems(song[:count], path)
         in_python(files[1])
         on_the_command_line(*files)
+        in_the_trainer(Path(scratch), files)
         in_the_browser(Path(scratch, "home"), files[1])

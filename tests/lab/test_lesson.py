@@ -9,6 +9,7 @@ import pytest
 
 import poetry_core
 from poetry_core.embeddings import projection
+from poetry_core.embeddings.space import cosines
 from poetry_core.embeddings.thesaurus import category
 from poetry_core.lab.report import zipped_report
 from poetry_core.modelfile.standings import is_clear, shared_and_own, spreads, table
@@ -17,7 +18,8 @@ from poetry_core.training.experiment import SETTINGS, variations
 from poetry_core.training.recipe import Recipe
 from poetry_core.ui.embeddings_tab.film import cast_of
 from poetry_core.ui.figures import heatmap
-from poetry_core.workspace.workspace import space_of
+from poetry_core.workspace.vectors import built
+from poetry_core.workspace.workspace import Workspace, space_of
 
 
 def test_the_colours_find_each_other_in_the_film():
@@ -34,6 +36,12 @@ def test_the_colours_find_each_other_in_the_film():
 def test_the_default_unit_has_a_gate_that_holds():
     (layer,) = trace(poetry_core.load("tiny-lstm"), "白日依山尽，黄河入海流").layers
     assert layer["forget"][:, longest_memory(layer)].min() > 0.75
+
+
+@pytest.mark.parametrize("route", ["counts", "cbow", "skipgram"])
+def test_no_route_finds_everything_alike(route):
+    space = built(Workspace.owner()).routes.spaces[route]
+    assert np.median(cosines(space.vectors[space.rows("日月春秋江湖白青")])) < 0.6
 
 
 def test_a_small_heatmap_prints_its_numbers():

@@ -11,7 +11,7 @@ from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.scatter import Scatter
 from poetry_core.ui.embeddings_tab.shared import chosen_space, source_menu
-from poetry_core.ui.embeddings_tab.token_panel import NEIGHBOURS, about_token
+from poetry_core.ui.embeddings_tab.token_panel import NEIGHBOURS, about_token, real_lines
 from poetry_core.ui.markup import hint, html, notice, options, source_line, t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
@@ -149,8 +149,8 @@ class Maps:
             f"这些向量各对应一个字词，所以地图上只标出“{token}”。",
         )
         phrase, *_ = space.words(visit[self.search][:40]) or [token]
-        about = about_token(visit, space, token, phrase, visit[self.source])
+        about = about_token(visit, space, token)
         return {
-            self.map: parts(drawing, caption),
+            self.map: parts(drawing, html(caption, real_lines(visit, phrase, visit[self.source]))),
             self.token: parts(html(notice(only_one) if others else None, about)),
         }

@@ -38,15 +38,22 @@ def _quotations(visit: Visit, phrase: str, source: str) -> Markup:
     return hint("No poem here has it.", "现有的诗里没有找到。")
 
 
-def about_token(visit: Visit, space: Space, token: str, phrase: str, source: str) -> Markup:
-    """`phrase` is the whole of the word that was typed, of which `token` is the start."""
+def real_lines(visit: Visit, phrase: str, source: str) -> Markup:
+    more = button(
+        Text("Download the Tang poems for more lines", "下载全唐诗，查看更多诗句"), "fetch"
+    )
+    return html(
+        heading(f"{phrase} in real lines", f"用到“{phrase}”的诗句"),
+        _quotations(visit, phrase, source),
+        None if download.is_at_hand("tang") else more,
+    )
+
+
+def about_token(visit: Visit, space: Space, token: str) -> Markup:
     row, partners = space.index[token], space.partners(token, 5)
     count = space.counts[row]
     usage = Text(f"used {count:,} times, rank {row + 1}", f"出现 {count:,} 次，排第 {row + 1}")
     pairing = heading("对仗 partners: alike, in the other tone", "可作对仗：相似而平仄相反")
-    more = button(
-        Text("Download the Tang poems for more lines", "下载全唐诗，查看更多诗句"), "fetch"
-    )
     return html(
         tag(
             "p.caption",
@@ -58,7 +65,4 @@ def about_token(visit: Visit, space: Space, token: str, phrase: str, source: str
         heading("Nearest, in the full space", "最近的邻居（在完整空间里算）"),
         neighbour_cards(space.neighbours(token, NEIGHBOURS)),
         [pairing, neighbour_cards(partners)] if partners else None,
-        heading(f"{phrase} in real lines", f"用到“{phrase}”的诗句"),
-        _quotations(visit, phrase, source),
-        None if download.is_at_hand("tang") else more,
     )

@@ -21,6 +21,7 @@ from poetry_core.workspace.shelf import LONGEST_NAME
 
 RACE = t("Race all four", "四种网络赛跑")
 _COMPARE = t("Run the comparison", "开始对比实验")
+_FINE_TUNES, _FROM_SCRATCH = Text("fine-tunes", "微调"), Text("runs from scratch", "从零训练")
 _MOST_SEEDS = 5
 
 
@@ -80,8 +81,9 @@ class Varying:
         time = (
             Text(f", {minutes} min at most", f"，最多 {minutes} 分钟") if minutes else Text("", "")
         )
+        start = _FINE_TUNES if jobs[0].base else _FROM_SCRATCH
         plan = hint(
-            f"{len(jobs)} runs{time.en}: {setting.label.en} {values}, seeds × {seeds}. Some poems are set aside to score them all on.",
-            f"共 {len(jobs)} 次训练{time.zh}：{setting.label.zh}取 {values}，各用 {seeds} 个种子。另留一部分诗，最后统一评分。",
+            f"{len(jobs)} {start.en}{time.en}: {setting.label.en} {values}, seeds × {seeds}. Some poems are set aside to score them all on.",
+            f"共 {len(jobs)} 次{start.zh}{time.zh}：{setting.label.zh}取 {values}，各用 {seeds} 个种子。另留一部分诗，最后统一评分。",
         )
         return updates | {self.plan: parts(plan)}

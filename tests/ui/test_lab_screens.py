@@ -1,0 +1,78 @@
+"""Comparisons, reports, styles, doubts and glosses, in a real browser."""
+
+import zipfile
+
+from browser import box, choose, plotted, press, settle, tab
+from playwright.sync_api import expect
+
+# Three quatrains, or one ballad that changes its rhyme.
+DOUBTFUL = """汉家烟尘在东北，汉将辞家破残贼。
+男儿本自重横行，天子非常赐颜色。
+摐金伐鼓下榆关，旌旆逶迤碣石间。
+校尉羽书飞瀚海，单于猎火照狼山。
+山川萧条极边土，胡骑凭陵杂风雨。
+战士军前半死生，美人帐下犹歌舞。"""
+
+
+def paste(page, text):
+    tab(page, "Train")
+    press(page, "Paste poems")
+    box(page, "corpus-text").fill(text)
+    page.click("#read")
+
+
+def test_a_comparison_shows_its_spread_and_exports_its_report(page):
+    tab(page, "Train")
+    press(page, "Compare another")
+    choose(page, "vary", "steps")
+    box(page, "vary-values").fill("2，x")
+    expect(page.locator("#vary-plan")).to_contain_text("“x” is no value")
+    box(page, "vary-values").fill("2")
+    box(page, "vary-seeds").fill("2")
+    expect(page.locator("#race")).to_have_text("Run the comparison")
+    page.click("#race")
+    expect(page.locator("#run")).to_contain_text("Perplexity over seeds")
+    with page.expect_download() as download:
+        press(page, "Export the report")
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert "starter steps-2-seed-1" in archive.read("report.csv").decode()
+        assert "other seeds" in archive.read("report.html").decode()
+
+
+def test_learn_my_style_shows_what_it_learned(page, starter):
+    text = "\n\n".join(map(str, starter[:12]))
+    paste(page, text)
+    expect(page.locator("#corpus-report")).to_contain_text("12 poems")
+    page.click("#train")
+    expect(page.locator("#learned .paper")).to_have_count(2)
+    words = page.locator("#learned .token").all_inner_texts()
+    assert words and all(word in text for word in words)
+
+
+def test_a_doubtful_reading_can_be_exchanged_for_another(page):
+    paste(page, DOUBTFUL)
+    expect(page.locator("#corpus-doubts")).to_contain_text("another way")
+    first = page.locator("#corpus-report dd").first.inner_text()
+    press(page, "Read it that way")
+    expect(page.locator("#corpus-report dd").first).not_to_have_text(first)
+
+
+def test_english_words_and_whole_phrases(page):
+    tab(page, "Embeddings")
+    box(page, "search").fill("wine")
+    expect(page.locator("#token .caption")).to_contain_text("酒wine")
+    box(page, "search").fill("西风")
+    expect(page.locator("#map li")).to_contain_text(["西风"] * 6)
+    tab(page, "Routes to meaning")
+    box(page, "route-tokens").fill("春天 秋天")
+    expect(page.locator("#routes .no-answer")).to_contain_text("Thesaurus")
+    assert plotted(page, "routes") == 2
+
+
+def test_temperature_leaves_the_models_own_bars_alone(page):
+    tab(page, "Inside")
+    believed = page.locator("#next button.bar .meaning + .meter > span").first
+    expect(believed).to_have_attribute("style", "width:100.0%")
+    box(page, "next-temperature").fill("0.1")
+    settle(page)
+    expect(believed).to_have_attribute("style", "width:100.0%")
