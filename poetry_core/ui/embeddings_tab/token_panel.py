@@ -17,7 +17,7 @@ _QUOTED = 6
 
 
 def _precedents(visit: Visit, phrase: str) -> list[Markup]:
-    corpora = [*visit.workspace.corpora.files().values(), *built_in_corpora()]
+    corpora = [*built_in_corpora(), *visit.workspace.corpora.files().values()]
     try:
         found = search(phrase, corpora, count=_QUOTED).precedents
     except InputError:  # vectors built from prose have tokens that no verse can hold

@@ -184,7 +184,7 @@ class Unrolled:
                 min_width=200,
                 elem_id="unit",
             )
-        self.step = gr.Number(2, visible=False, elem_id="step")
+        self.step = gr.Number(8, visible=False, elem_id="step")
         tries = examples("network-examples", _EXAMPLES)
         self.top, self.states = view("unrolled"), view("states")
         controls = [self.text, self.layer, self.unit, self.step]

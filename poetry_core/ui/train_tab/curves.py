@@ -1,8 +1,11 @@
 """A run's losses and gradients as figures."""
 
+from collections import Counter
+
 from poetry_core.modelfile.history import Run
 from poetry_core.text import Text
 from poetry_core.ui.figures import COLOURS, GREY, axis, curve, lines
+from poetry_core.ui.markup import joined
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.view import Figure
 from poetry_core.workspace.refs import Ref
@@ -44,13 +47,16 @@ def _held_out(label: Text, run: Run, colour: str) -> Figure:
 
 def _overlaid(runs: dict[Ref, Run]) -> list[Figure]:
     """Runs that differ in their seeds alone share a colour, and one entry of the legend."""
+    seeds = Counter(run.trial for run in runs.values())
     colours: dict[str, str] = {}
     traces = []
     for model, run in runs.items():
         trial = run.trial
         legend = {"legendgroup": trial, "showlegend": trial not in colours}
         colour = colours.setdefault(trial, COLOURS[len(colours) % len(COLOURS)])
-        traces.append(_held_out(label_of(model), run, colour) | legend)
+        others = seeds[trial] - 1
+        label = joined(label_of(model), f"(+{others})" if others else "", between=" ")
+        traces.append(_held_out(label, run, colour) | legend)
     return traces
 
 
