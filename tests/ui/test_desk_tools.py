@@ -32,7 +32,7 @@ def test_whole_words_parallels_and_precedents(page):
     desk.get_by_text("Parallel words").click()
     expect(desk.locator(".fold [data-value=清风]")).to_be_visible()
 
-    press(page, "Who used 明月")
+    press(page, "Who wrote 明月")
     expect(desk.locator(".precedent")).to_have_count(10)
     press(page, "At a line's end")
     expect(desk.locator("[data-value=end]")).to_have_attribute("aria-pressed", "true")

@@ -102,7 +102,7 @@ def _tools(sheet: Sheet) -> Markup:
     return tag(
         "div.chips",
         button(Text("Unlock it", "解锁") if is_locked else Text("Lock it", "锁定"), "lock"),
-        button(Text(f"Who used {word}?", f"“{word}”的用例"), "look-up", word),
+        button(Text(f"Who wrote {word}?", f"“{word}”的用例"), "look-up", word),
         own,
     )
 
