@@ -18,6 +18,7 @@ from poetry_core.modelfile.model import Model
 from poetry_core.modelfile.standings import Standing, describe, shared_and_own, spreads, table
 from poetry_core.paths import ASSETS
 from poetry_core.prosody.checker import check
+from poetry_core.prosody.verdict import Verdict
 from poetry_core.text import InputError, Text
 from poetry_core.training.experiment import in_words
 from poetry_core.writing.request import Request
@@ -47,15 +48,24 @@ class Unaided(NamedTuple):
     copied: float  # of their lines
 
 
+def keeps_rhyme(verdict: Verdict) -> bool:
+    """A 七绝 rhymes in the level tone, and the checker calls an oblique rhyme a fault of tone."""
+    rhyme_places = verdict.form.ends[1::2]
+    return not any(
+        fault.rule in _RHYME_RULES or fault.position in rhyme_places for fault in verdict.faults
+    )
+
+
 def unaided(model: Model) -> Unaided:
     request = Request(_FORM, rules="off", temperature=UNAIDED_TEMPERATURE, n=UNAIDED_POEMS, seed=0)
     poems = write(model, request)
-    faults = [{fault.rule for fault in check(p.poem.lines, form=_FORM).faults} for p in poems]
+    verdicts = [check(written.poem.lines, form=_FORM) for written in poems]
+    faults = [{fault.rule for fault in verdict.faults} for verdict in verdicts]
     copied = [line for poem in poems for line in poem.copied]
     return Unaided(
         regulated=sum(not rules for rules in faults) / len(poems),
         tones=sum(rules <= set(_RHYME_RULES) for rules in faults) / len(poems),
-        rhyme=sum(rules.isdisjoint(_RHYME_RULES) for rules in faults) / len(poems),
+        rhyme=sum(map(keeps_rhyme, verdicts)) / len(poems),
         copied=sum(copied) / len(copied),
     )
 

@@ -11,7 +11,7 @@ import poetry_core
 from poetry_core.embeddings import projection
 from poetry_core.embeddings.space import cosines
 from poetry_core.embeddings.thesaurus import category
-from poetry_core.lab.report import zipped_report
+from poetry_core.lab.report import keeps_rhyme, zipped_report
 from poetry_core.modelfile.standings import is_clear, shared_and_own, spreads, table
 from poetry_core.modelfile.trace import longest_memory, trace
 from poetry_core.training.experiment import SETTINGS, variations
@@ -77,6 +77,12 @@ def test_spreads_say_when_the_seed_may_explain_a_gap(trained):
     assert [spread.models for spread in spreads(rows)] == [("a", "b"), ("c", "d")]
     assert is_clear(spreads(rows)) and shared_and_own(rows)[1]["c"] == {"learning_rate": 2}
     assert not is_clear(spreads(table(runs | {"c": scored(2, 8.1)})))
+
+
+@pytest.mark.parametrize(("last", "rhymes"), [("山", True), ("峰", False), ("岭", False)])
+def test_the_report_counts_only_real_rhymes(last, rhymes):
+    poem = f"朝辞白帝彩云间，千里江陵一日还。两岸猿声啼不住，轻舟已过万重{last}。"
+    assert keeps_rhyme(poetry_core.check(poem, form="七绝")) is rhymes
 
 
 def test_a_report_comes_as_one_download(trained):
