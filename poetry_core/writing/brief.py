@@ -30,7 +30,6 @@ MOST_SUBJECTS, _MOST_IMAGES = 3, 6
 LONGEST_TITLE = 40
 _MOST_OTHER_WORDS = 8
 _SLIGHT = ("aside", "mood")  # the kinds that count only where there is no other
-_BACKGROUND = ("land", "scene", *_SLIGHT)
 _BY_ROW = ("occasion", "scene")  # the higher in the table comes first: 落榜 before 高考
 _GOOD_WISHES = re.compile("祝|贺|恭喜|wish(?:ing)? (?:you|him|her|them|my)|congrat", re.IGNORECASE)
 _DENIED = re.compile(r"(不|没有?|not |n't )(太|很|是很|怎么|very |so )?$")
@@ -108,7 +107,7 @@ def _other_subjects(found: Found) -> tuple[list[Subject], list[str]]:
     nouns = [word for word, tag in tags.items() if tag.startswith("n")]
     poetic = [word for word in nouns if title_words().get(word)]
     kinds = {mention.subject.kind for mention in found.mentions}
-    chosen = [*poetic, *nouns] if kinds.issubset(_BACKGROUND) else poetic
+    chosen = [*poetic, *nouns] if kinds.issubset(_SLIGHT) else poetic
     if not kinds and not found.people:  # with nothing else to go by, any word will do
         pairs = [first + second for word in tags for first, second in pairwise(word)]
         chosen = [*poetic, *filter(title_words().get, pairs), *nouns]

@@ -223,3 +223,8 @@ def test_seasons_and_hours_that_clash():
 @pytest.mark.parametrize("topic", ["白雪", "芳草", "西施", "忆江南的春天"])
 def test_a_word_that_is_also_a_tune_is_a_subject(topic):
     assert brief_of(topic).form == "" and brief_of(topic).subjects
+
+
+def test_a_stray_word_or_a_span_of_years_does_not_become_the_subject():
+    assert "下场" not in brief_of("热死了，快下场雨吧").words
+    assert brief_of("陪了我十二年的狗").subjects == brief_of("狗").subjects
