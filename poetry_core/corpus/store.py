@@ -33,9 +33,9 @@ def save_poems(poems: Iterable[Poem], path: Path) -> None:
         file.writelines(map(_row, poems))
 
 
-def iterate_poems(path: Path, holding: str = "") -> Iterator[Poem]:
+def iterate_poems(path: Path) -> Iterator[Poem]:
     with path.open(encoding="utf-8", newline="\n") as file:
-        yield from (poem_of_row(row) for row in file if holding in row)
+        yield from map(poem_of_row, file)
 
 
 def load_poems(path: Path) -> list[Poem]:

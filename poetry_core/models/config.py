@@ -8,9 +8,7 @@ ARCHITECTURES = ("lstm", "gru", "rnn", "transformer", "ngram")
 LONGEST = 160  # characters read at a time; longer poems are cut between lines
 SOUNDS = 140  # "unknown", the 106 rhymes of 平水韵 and the 33 of 词林正韵
 HEAD = 16  # the narrowest attention head
-PLAIN_MANNER = (
-    "plain"  # a manner that stays on its subject; the writer's default, where a model has it
-)
+PLAIN_MANNER = "plain"  # that of the model-written poems in the shipped model's training
 
 # What the default network has and the textbook's lacks. Each can be left out alone.
 AIDS = {

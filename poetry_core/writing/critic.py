@@ -15,6 +15,7 @@ from torch import Tensor
 
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import LOST
+from poetry_core.poem.words import EMPTY_WORDS
 from poetry_core.prosody.forms import Form
 from poetry_core.writing.brief import Brief
 from poetry_core.writing.diction import Diction, Floats
@@ -22,17 +23,19 @@ from poetry_core.writing.rulebook import Rulebook
 from poetry_core.writing.times import clashes
 from poetry_core.writing.wording import Wording, closeness
 
-WEIGHTS = {  # in nats of likelihood
+# In nats of likelihood. They were moved towards a regression on 770 model-labelled ratings.
+WEIGHTS = {
     "likelihood": 1.0,
     "jolts": -0.5,
-    "ending likelihood": 0.3,
-    "freshness": 0.45,
+    "ending likelihood": 0.7,
+    "freshness": 0.35,
     "odd words": -2.0,
     "worn words": -0.8,
-    "usual endings": 0.6,
-    "known endings": 0.7,
-    "stock phrases": -3.0,
-    "doublings": -1.5,
+    "usual endings": 0.8,
+    "known endings": 2.5,
+    "stock phrases": -5.0,
+    "empty words": -1.2,
+    "doublings": -2.5,
     "seasons": -5.0,
     "hours": -3.0,
     "parallels": 2.0,
@@ -40,11 +43,15 @@ WEIGHTS = {  # in nats of likelihood
     "required words": 30.0,
     "main subject": 12.0,
     "other subjects": 6.0,
-    "images": 2.0,
+    "images": 2.5,
     "crowding": -3.0,
 }
-STOCK_PHRASES = tuple("不知 何处 回首 惆怅 何事 可怜 无限 不见 无人".split())
+STOCK_PHRASES = (
+    *"不知 何处 回首 惆怅 何事 可怜 无限 不见 无人".split(),  # the old poets'
+    *"莫道 此中 此间 别事 别物 只缘 只道 满身 未央 如钩 自家 不曾".split(),  # the shipped model's own
+)
 _STOCK = re.compile("|".join(STOCK_PHRASES))
+_EMPTY = re.compile(f"[{''.join(sorted(EMPTY_WORDS))}道满都]")  # a line of these fits any poem
 _DOUBLED = re.compile(rf"([^{LOST}])\1")
 _CERTAIN = -1.0
 _JOLT = -7.0  # one wildly unlikely character spoils a poem more than its share
@@ -114,6 +121,7 @@ class Critic:
         below = self.vectors[drafts.tokens[:, self.below[written]]]
         return {
             "stock phrases": np.array([len(_STOCK.findall(text)) for text in texts]),
+            "empty words": np.array([max(len(_EMPTY.findall(text)) - 1, 0) for text in texts]),
             "doublings": np.array([len(_DOUBLED.findall(text)) ** 2 for text in texts]),
             "seasons": seasons,
             "hours": hours,

@@ -5,7 +5,6 @@ from random import Random
 
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
-from poetry_core.models.config import PLAIN_MANNER
 from poetry_core.poem.script import han_only, typed
 from poetry_core.text import InputError
 from poetry_core.writing.brief import Brief
@@ -21,9 +20,7 @@ def manner_of(model: Model, request: Request) -> int:
             f"This model has no manner called {manner} (it has: {known}).",
             f"这个模型没有“{manner}”这种风格。",
         )
-    if not manner and request.topic and not model.style:
-        manner = PLAIN_MANNER
-    return manners.index(manner) + 1 if manner in manners else 0
+    return manners.index(manner) + 1 if manner else 0
 
 
 def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:

@@ -65,7 +65,7 @@ class Written:
         return f"<Written {self.title}: {self}>"
 
     def as_dict(self) -> dict[str, object]:
-        tune = {"tune": self.poem.tune} if self.poem.tune else {}
+        tune = {"tune": self.poem.tune} if self.poem.form == "词" else {}
         return {
             "title": self.title,
             "lines": list(self.lines),
