@@ -86,7 +86,7 @@ def test_the_map_rings_what_was_asked_and_keeps_its_zoom(page):
     settle(page)
     expect(chosen).to_have_text("鹭")
     box(page, "search").fill("x")
-    expect(page.locator("#map .notice")).to_contain_text("no vector for x")
+    expect(page.locator("#map .notice")).to_contain_text("No character here means")
     expect(plot).to_have_count(0)
 
 
