@@ -5,23 +5,25 @@ its optimisers' state.
 
 A run is one or more legs, given in seconds. In each the rate rises, then falls to zero, so a leg
 ends on a finished model, and adding a leg to the command trains that model further. The result is
-tuiqiao.safetensors in --folder; copy it into assets/models.
+tuiqiao.safetensors in --folder; copy it into assets/models. To train the shipped model further
+without its optimisers' state, first copy it into an empty --folder.
 """
 
 import argparse
 import math
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import torch
 
 from poetry_core.corpus.download import get
-from poetry_core.modelfile.file import save_model
+from poetry_core.modelfile.file import load_model, save_model
 from poetry_core.modelfile.fingerprint import make_fingerprint
 from poetry_core.modelfile.history import Point, Run
+from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt, make_batch
 from poetry_core.models.config import PLAIN_MANNER, NetworkConfig
 from poetry_core.models.vocabulary import BLANK
@@ -126,6 +128,20 @@ class LongRun:
         ]
         if (folder / "state.pt").exists():
             self.restore()
+        elif (folder / SHIPPED_MODEL.name).exists():
+            self.take_up(load_model(folder / SHIPPED_MODEL.name))
+
+    def take_up(self, saved: Model) -> None:
+        """Go on from a model file alone. The optimisers and the shelves start afresh."""
+        if saved.vocabulary.characters != self.model.vocabulary.characters:
+            raise SystemExit("That model was trained on other poems.")
+        self.network.load_state_dict(saved.network.state_dict())
+        self.model.frames, self.model.frame_steps = saved.frames, saved.frame_steps
+        points = saved.runs[-1].points
+        characters = round(points[-1].epochs * len(self.data.tokens))
+        self.place = Place(
+            points[-1].step, points[-1].seconds, characters, list(map(asdict, points))
+        )
 
     def restore(self) -> None:
         state = torch.load(self.folder / "state.pt", "cpu", weights_only=True)
@@ -199,14 +215,14 @@ class LongRun:
         random = np.random.default_rng(place.step)
         groups, saved_at = self.groups(legs, random), place.seconds
         while place.seconds < sum(legs):
-            began = time.perf_counter()
+            began = perf_counter()
             if place.step in FILM:
                 take_frame(self.model, place.step)
             self.network.train()
             losses += [self.learn_from(next(groups), random) for _ in range(GROUPS)]
             self.update(share_of_leg(place.seconds, legs))
             place.step += 1
-            place.seconds += time.perf_counter() - began
+            place.seconds += perf_counter() - began
             if place.seconds >= sum(legs):
                 take_frame(self.model, place.step)
             if place.seconds >= min(saved_at + SAVE_SECONDS, sum(legs)):
