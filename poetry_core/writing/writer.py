@@ -32,6 +32,9 @@ _ROUND_CHARACTERS = (
 _NARROWEST, _WIDEST = 5, 32
 _PROMPTS = 4  # for each poem
 _UNRANKED_ROUND = 128
+# With nothing asked, the search would find the same few best phrases every time. So each batch likes
+# and dislikes characters at random, by about this many nats.
+_WHIM = 0.85
 _ECHO = 2.0  # what it costs to share a pair of characters with a poem already chosen
 
 
@@ -107,6 +110,8 @@ class _Writer:
         """Some for each of the briefs, which may differ in their titles alone."""
         model, lines = self.model, len(rules.form.shape)
         wording = Wording(model, rules, briefs[0])
+        if self.searches and not (request.topic or briefs[0].words or rules.fixed):
+            wording.leaning += _WHIM * torch.randn(len(wording.leaning), generator=self.generator)
         prompts = [
             [prompt_for(brief, self.manner, lines, self.random) for _ in range(_PROMPTS)]
             for brief in briefs

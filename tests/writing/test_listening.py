@@ -75,11 +75,14 @@ def test_the_manner_reaches_the_model(shipped):
 
 
 def test_the_model_is_told_the_rhyme(shipped):
-    rules = compile_request(Request("五绝", "白日依山尽黄河入海", rhyme="阳"))
-    told = Hypotheses(shipped, rules.form.shape, rules.fixed, [Prompt()])
-    next(free_positions(told, Mask(rules, shipped.vocabulary)))
-    mates = shipped.vocabulary.encode(book("pingshui").mates(("下平七阳", True)))
-    assert told.outlook()[0, mates[mates > 0]].exp().sum() > 0.7
+    def chance_of_the_rhyme(rhyme):
+        rules = compile_request(Request("五绝", "独坐秋江晚闲云过野", rhyme=rhyme))
+        told = Hypotheses(shipped, rules.form.shape, rules.fixed, [Prompt()])
+        next(free_positions(told, Mask(rules, shipped.vocabulary)))
+        mates = shipped.vocabulary.encode(book("pingshui").mates(("下平十一尤", True)))
+        return told.outlook()[0, mates[mates > 0]].exp().sum()
+
+    assert chance_of_the_rhyme("尤") > 2 * chance_of_the_rhyme("")
 
 
 @pytest.mark.parametrize(
@@ -139,3 +142,15 @@ def test_every_poem_has_a_title(shipped, trained):
         for request in ({}, {"start": "白日"}, {"rules": "off"}, {"form": "如梦令"}):
             assert write(model, seed=0, **request)[0].title
     assert write(shipped, title="給余光中", traditional=True)[0].as_dict()["title"] == "給余光中"
+
+
+def test_poems_with_no_request_are_varied(shipped, monkeypatch):
+    monkeypatch.setattr("poetry_core.writing.prompts.FREE_TITLES", ("秋夜",))
+
+    def distinct_characters():
+        poems = [write(shipped, form="五绝", seed=seed)[0] for seed in range(6)]
+        return len(set("".join(texts(poems))))
+
+    varied = distinct_characters()
+    monkeypatch.setattr("poetry_core.writing.writer._WHIM", 0)
+    assert varied > distinct_characters()
