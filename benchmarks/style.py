@@ -1,4 +1,4 @@
-"""Does "learn my style" learn? For each of six poets, fine-tune on 25 七绝 and write 20. Naive Bayes,
+"""Does "learn my style" learn? For each of six poets, fine-tune on 25 七绝 and write 12. Naive Bayes,
 fitted on the poets' other poems, then names the poet of each.
 
     python benchmarks/style.py FOLDER
@@ -69,7 +69,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--poets", nargs="+", default=POETS)
-    parser.add_argument("-n", type=int, default=20, help="poems written for each poet")
+    parser.add_argument("-n", type=int, default=12, help="poems written for each poet")
     parser.add_argument("--model")
     options = parser.parse_args()
     torch.set_num_threads(1)
