@@ -11,16 +11,17 @@ from poetry_core.models.config import PLAIN_MANNER
 from poetry_core.models.places import chunks
 from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 
-# Poems drawn from each shelf for one round: early in a leg of the run, and late.
+# Poems drawn from each shelf for one round: early and late in the run's first leg, then early and
+# late in each further leg.
 MIX = {
-    "tang": (1750, 3900),
-    "tang other": (350, 400),
-    "song": (5200, 2700),
-    "song other": (500, 120),
-    "ci": (600, 700),
-    "occasional": (420, 420),
-    "sermon": (80, 20),
-    PLAIN_MANNER: (0, 3200),
+    "tang": (1750, 3900, 1350, 4000),
+    "tang other": (350, 400, 400, 350),
+    "song": (5200, 2700, 6000, 3800),
+    "song other": (500, 120, 330, 80),
+    "ci": (600, 700, 520, 620),
+    "occasional": (420, 420, 380, 380),
+    "sermon": (80, 20, 40, 10),
+    PLAIN_MANNER: (0, 3200, 250, 1100),
 }
 TEACHING = Path(__file__).with_name("teaching.tsv")
 LATE_FROM = 0.72
@@ -64,8 +65,8 @@ class Shelves:
             self.taken[name] += len(chosen)
         return drawn
 
-    def next_round(self, progress: float) -> list[Poem]:
+    def next_round(self, leg: int, progress: float) -> list[Poem]:
         """Poems, the long ones in pieces that a network can read."""
-        late = progress >= LATE_FROM
-        drawn = [poem for name, counts in MIX.items() for poem in self._take(name, counts[late])]
+        stage = (2 if leg > 0 else 0) + (progress >= LATE_FROM)
+        drawn = [poem for name, counts in MIX.items() for poem in self._take(name, counts[stage])]
         return [poem._replace(lines=lines) for poem in drawn for lines in chunks(poem.lines)]

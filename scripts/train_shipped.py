@@ -1,7 +1,7 @@
 """Train the shipped model. Run it again after a stop or a crash and it goes on where it was, with
 its optimisers' state.
 
-    python scripts/train_shipped.py --legs 8000 --threads 1
+    python scripts/train_shipped.py --legs 8000 7500 --threads 1
 
 A run is one or more legs, given in seconds. In each the rate rises, then falls to zero, so a leg
 ends on a finished model, and adding a leg to the command trains that model further. The result is
@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -63,7 +64,6 @@ CONFIG = NetworkConfig(
     ),
 )
 GROUP = 1000  # characters in a group of poems of about one length
-GROUPS = 4  # in a step
 SAMPLED = 500
 WARM_UP, FALLING = 0.015, 0.8  # shares of a leg
 SAVE_SECONDS = 240
@@ -82,12 +82,30 @@ class Place:
     points: list[dict] = field(default_factory=list)
 
 
-def share_of_leg(seconds: float, legs: Sequence[float]) -> float:
-    for leg in legs:
-        if seconds < leg:
-            return seconds / leg
-        seconds -= leg
-    return 1.0
+class Leg(NamedTuple):
+    """The leg that a run is in. A network that already knows much learns best from larger, gentler
+    steps, so the legs after the first take those."""
+
+    number: int
+    progress: float
+
+    @property
+    def groups(self) -> int:
+        return 8 if self.number else 4  # in a step
+
+    @property
+    def rate(self) -> float:
+        """As a share of the optimisers' peak rates."""
+        share = min(self.progress / WARM_UP + 0.02, 1, (1 - self.progress) / FALLING)
+        return share * (0.7 if self.number else 1)
+
+
+def leg_at(seconds: float, legs: Sequence[float]) -> Leg:
+    for number, length in enumerate(legs):
+        if seconds < length:
+            return Leg(number, seconds / length)
+        seconds -= length
+    return Leg(len(legs) - 1, 1.0)
 
 
 def grouped(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
@@ -187,7 +205,7 @@ class LongRun:
 
     def groups(self, legs: Sequence[float], random: np.random.Generator) -> Iterator[list[Example]]:
         while True:
-            poems = self.shelves.next_round(share_of_leg(self.place.seconds, legs))
+            poems = self.shelves.next_round(*leg_at(self.place.seconds, legs))
             config = self.model.config
             yield from grouped(
                 [(poem, draw_prompt(poem, config, random)) for poem in poems], random
@@ -201,12 +219,11 @@ class LongRun:
         self.place.characters += sum(len(poem.text) for poem in poems)
         return sampled_loss(self.network, batch, counted, self.sampler, self.half)
 
-    def update(self, progress: float) -> None:
-        torch.nn.utils.clip_grad_norm_(self.dense, 1.0 * GROUPS)
-        share = min(progress / WARM_UP + 0.02, 1, (1 - progress) / FALLING)
+    def update(self, leg: Leg) -> None:
+        torch.nn.utils.clip_grad_norm_(self.dense, 1.0 * leg.groups)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = share * group.setdefault("peak", group["lr"])
+                group["lr"] = leg.rate * group.setdefault("peak", group["lr"])
             optimiser.step()
             optimiser.zero_grad()
 
@@ -219,8 +236,9 @@ class LongRun:
             if place.step in FILM:
                 take_frame(self.model, place.step)
             self.network.train()
-            losses += [self.learn_from(next(groups), random) for _ in range(GROUPS)]
-            self.update(share_of_leg(place.seconds, legs))
+            leg = leg_at(place.seconds, legs)
+            losses += [self.learn_from(next(groups), random) for _ in range(leg.groups)]
+            self.update(leg)
             place.step += 1
             place.seconds += perf_counter() - began
             if place.seconds >= sum(legs):

@@ -22,7 +22,7 @@ _TITLE_FILLER = re.compile(
 )
 _LONGEST_TOPIC = 6  # characters, for a network that takes its topic as a bag of them
 # The manner goes untold more often for the Tang, so an untold manner leans that way.
-_MANNER_TOLD = {"tang": 0.3, "song": 0.7, PLAIN_MANNER: 1.0}
+_MANNER_TOLD = {"tang": 0.3, "song": 0.85, PLAIN_MANNER: 1.0}
 
 
 def _words(poem: Poem, random: np.random.Generator) -> tuple[str, ...]:
