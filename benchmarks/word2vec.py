@@ -31,13 +31,17 @@ def primer_pairs(archive: Path) -> Pairs:
 
 
 def couplet_pairs(poems: Sequence[Poem]) -> Pairs:
-    """The characters that most often face each other in the middle couplets of 律诗."""
+    """Each character, rare or common, and the one that most often faces it in 律诗."""
     facing: Counter[tuple[str, str]] = Counter()
     for poem in poems:
         if poem.form in ("五律", "七律"):
             for upper in (2, 4):
                 facing.update(zip(poem.lines[upper], poem.lines[upper + 1], strict=True))
-    return {pair for pair, _ in facing.most_common(600)}
+    partners: dict[str, str] = {}
+    for (upper, lower), count in facing.most_common():
+        if count >= 5 and upper != lower:
+            partners.setdefault(upper, lower)
+    return set(partners.items())
 
 
 def recall(space: Space, pairs: Pairs) -> float:

@@ -17,7 +17,8 @@ from poetry_core.embeddings.space import Floats
 DIMENSIONS = 100
 _GAP = 0  # the id of what lies between sentences, and of a token too rare to have a vector
 _DRAWN = 32  # wrong answers; a batch shares them, so that one product of matrices scores them all
-_LEARNING_RATE = 0.005  # more fits the text better, but makes worse neighbours
+_NEGATIVES = 5  # together they weigh as much as this many right answers
+_LEARNING_RATE = 0.04
 _BATCH = 2048  # places in the text
 _PASSES = 2
 _FEWEST_STEPS = 60  # so a small text gets more passes
@@ -41,10 +42,9 @@ class Game:
         return self.inputs.index_select(0, centres[rows]), neighbours[rows, columns]
 
     def loss(self, guesses: Tensor, answers: Tensor, wrong_answers: Tensor) -> Tensor:
-        """The wrong answers together weigh as much as the right one."""
         right = (guesses * self.outputs.index_select(0, answers)).sum(1)  # [guesses]
         wrong = guesses @ self.outputs.index_select(0, wrong_answers).T  # [guesses, drawn]
-        return -(logsigmoid(right) + logsigmoid(-wrong).mean(1)).sum()
+        return -(logsigmoid(right) + _NEGATIVES * logsigmoid(-wrong).mean(1)).sum()
 
     def learn(self, loss: Tensor) -> None:
         """Adagrad: the more a token has been corrected, the less it moves. So rare ones learn fast."""
