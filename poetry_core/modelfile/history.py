@@ -133,15 +133,3 @@ class Run:
                 + "已保留表现最好时的权重。" * kept,
             )
         return None
-
-
-def standings(runs: dict[str, Run]) -> list[list[tuple[str, Run]]]:
-    """Named runs, best first, in groups that can be compared. A perplexity means nothing beside one
-    from other held-out poems or another vocabulary."""
-    groups: dict[str, list[tuple[str, Run]]] = {}
-    in_order = sorted(
-        runs.items(), key=lambda item: (item[1].awaits_test, item[1].final_perplexity)
-    )
-    for name, run in in_order:
-        groups.setdefault(run.yardstick, []).append((name, run))
-    return list(groups.values())

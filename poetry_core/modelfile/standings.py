@@ -4,7 +4,7 @@ import json
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from poetry_core.modelfile.history import Run, standings
+from poetry_core.modelfile.history import Run
 
 
 class Standing(NamedTuple):
@@ -28,6 +28,18 @@ class Spread(NamedTuple):
     mean: float
     lowest: float
     highest: float
+
+
+def standings(runs: dict[str, Run]) -> list[list[tuple[str, Run]]]:
+    """Named runs, best first, in groups that can be compared. A perplexity means nothing beside one
+    from other held-out poems or another vocabulary."""
+    groups: dict[str, list[tuple[str, Run]]] = {}
+    in_order = sorted(
+        runs.items(), key=lambda item: (item[1].awaits_test, item[1].final_perplexity)
+    )
+    for name, run in in_order:
+        groups.setdefault(run.yardstick, []).append((name, run))
+    return list(groups.values())
 
 
 def table(runs: dict[str, Run]) -> list[Standing]:

@@ -161,8 +161,8 @@ class Training:
         if point.held_out is None:
             self.run.ending = "diverged"
         elif self._kept is None or self.run.kept is point:
-            weights = self.model.network.state_dict()
-            self._kept = {name: value.clone() for name, value in weights.items()}
+            weights = self.model.network.named_parameters()
+            self._kept = {name: value.detach().clone() for name, value in weights}
             if self.checkpoints and point.progress < 1:
                 self.checkpoints.save(self.model)
 
@@ -221,7 +221,7 @@ class Training:
         with self.checkpoints.held() if self.checkpoints else nullcontext():
             yield from self._points()
             if self._kept:
-                self.model.network.load_state_dict(self._kept)
+                self.model.network.load_state_dict(self._kept, strict=False)  # the rest is fixed
             self.model.network.cpu().eval()
             if self._test and self.run.ending != "stopped":
                 self.run.test_loss = round(self.model.loss([poem.lines for poem in self._test]), 4)

@@ -10,7 +10,7 @@ from conftest import patchwork
 
 import poetry_core
 from poetry_core import InputError
-from poetry_core.modelfile.history import standings
+from poetry_core.modelfile.standings import standings
 from poetry_core.models.batch import Batch
 from poetry_core.poem.record import Poem
 from poetry_core.training.data import batches, hold_out
