@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from poetry_core.text import InputError, Text, require_range
 
 ARCHITECTURES = ("lstm", "gru", "rnn", "transformer", "ngram")
-LONGEST = 160  # characters read at a time; longer poems are cut between lines
+LONGEST = 160  # characters learned from or scored at a time; longer poems are cut between lines
 SOUNDS = 140  # "unknown", the 106 rhymes of 平水韵 and the 33 of 词林正韵
 HEAD = 16  # the narrowest attention head
 PLAIN_MANNER = "plain"  # that of the model-written poems in the shipped model's training

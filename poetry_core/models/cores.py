@@ -86,7 +86,8 @@ class Transformer(nn.Module):
         stream: Tensor = self.enter(inputs)
         if self.positions is None:
             return stream
-        return stream + self.positions[done : done + inputs.shape[1]]
+        positions = torch.arange(done, done + inputs.shape[1], device=inputs.device)
+        return stream + self.positions[positions.clamp(max=LONGEST - 1)]  # all later ones are alike
 
     def forward(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
         stream = self.stream_of(inputs, done=state[0].keys.shape[2] if state else 0)

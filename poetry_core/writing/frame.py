@@ -4,7 +4,6 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import FORM_OF_SHAPE, Shape, shape_of, split_like
 from poetry_core.poem.script import HAN, as_typed, is_han, simplified, typed
 from poetry_core.prosody.forms import (
@@ -20,7 +19,7 @@ from poetry_core.prosody.forms import (
 from poetry_core.prosody.tunes import patterns_of
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.reply import original
-from poetry_core.writing.request import Request
+from poetry_core.writing.request import MOST_CHARACTERS, Request
 
 BLANK_MARK = "_"
 _BLANKS = str.maketrans(dict.fromkeys("＿□○〇*＊", BLANK_MARK))
@@ -192,7 +191,7 @@ def frame(request: Request) -> Frame:
     found = Frame(_fitting(forms, start, template), {}, {})
     length = sum(found.form.shape)
     subject = Text(f"A poem's length ({length} characters here)", f"全诗字数（此处为 {length} 字）")
-    require_range(subject, length, 2, LONGEST)
+    require_range(subject, length, 2, MOST_CHARACTERS)
 
     hiding = _acrostic_places(found.form, len(acrostic.text), request.acrostic_at == "tail")
     _fix(found, list(range(len(start.text))), start)

@@ -13,6 +13,7 @@ RULES = {
 }
 DEFAULT_FORM = "七绝"
 MOST_POEMS = 10_000
+MOST_CHARACTERS = 250  # in a poem; the longest tune, 莺啼序, has 240
 HOTTEST = 5.0
 _LONGEST_INPUT = 1000
 

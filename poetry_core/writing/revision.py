@@ -9,7 +9,6 @@ from torch import Tensor
 
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
-from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import LOST, Poem, split_like
 from poetry_core.poem.script import is_rare, simplified, traditional
 from poetry_core.prosody.books import book
@@ -22,6 +21,7 @@ from poetry_core.prosody.senses import hear, senses_of
 from poetry_core.prosody.verdict import Verdict
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.decoder import Hypotheses
+from poetry_core.writing.request import MOST_CHARACTERS
 
 LONGEST_NAME = 200  # characters of a title, an author or the like
 _WEIGHED = 56  # characters that are read in place; the text before alone shortlists them
@@ -226,7 +226,7 @@ def _shortlist_order(model: Model, draft: Draft, position: int, before: Tensor) 
 
 def choices(model: Model, draft: Draft, position: int, count: int = 12) -> Choices:
     text = draft.text
-    require_range(Text("A poem's length", "全诗字数"), len(text), 2, LONGEST)
+    require_range(Text("A poem's length", "全诗字数"), len(text), 2, MOST_CHARACTERS)
     require_range(Text("The position", "位置"), position, 0, len(text) - 1)
     places = draft.twins(position)
     position = places[0]

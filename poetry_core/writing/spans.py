@@ -4,13 +4,12 @@ word put there keeps them."""
 from collections.abc import Collection
 from dataclasses import replace
 
-from poetry_core.models.config import LONGEST
 from poetry_core.poem.record import LOST, split_like
 from poetry_core.poem.script import is_han, simplified, tidy
 from poetry_core.prosody.forms import COUPLET, OLD_QUATRAIN
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.writing.frame import template_of
-from poetry_core.writing.request import Request
+from poetry_core.writing.request import MOST_CHARACTERS, Request
 from poetry_core.writing.revision import Draft
 from poetry_core.writing.rulebook import ConflictError, Rulebook, compile_request
 
@@ -45,7 +44,7 @@ class Opening:
     """`span` is positions in the draft's text. Those in `locked` keep their characters."""
 
     def __init__(self, draft: Draft, span: range, locked: Collection[int] = ()) -> None:
-        require_range(Text("A poem's length", "全诗字数"), len(draft.text), 2, LONGEST)
+        require_range(Text("A poem's length", "全诗字数"), len(draft.text), 2, MOST_CHARACTERS)
         if len(draft.lines) < 2:
             raise InputError("Give a poem of at least two lines.", "请给出至少两句诗。")
         self.draft, self.span, self.line = draft, span, line_around(draft, span)

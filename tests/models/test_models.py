@@ -17,7 +17,8 @@ from poetry_core.modelfile.fingerprint import find_copies, make_fingerprint
 from poetry_core.modelfile.trace import gradient_by_distance, trace
 from poetry_core.models.batch import Prompt, announce, make_batch, make_hints
 from poetry_core.models.build import count_parameters
-from poetry_core.models.config import LONGEST, SOUNDS
+from poetry_core.models.config import LONGEST, SOUNDS, NetworkConfig
+from poetry_core.models.cores import Transformer
 from poetry_core.models.places import PLACES, chunks, layout_of
 from poetry_core.paths import SHIPPED_MODEL
 from poetry_core.prosody.books import rhyme_numbers, sound_of
@@ -259,3 +260,13 @@ def test_gradients_reach_further_in_the_lstm_than_the_rnn(starter):
         for arch in ("rnn", "lstm")
     )
     assert rnn[0] == lstm[0] == 1 and lstm[30] > 10 * rnn[30]
+
+
+def test_a_transformer_reads_past_its_table_of_positions():
+    core = Transformer(NetworkConfig("transformer", embedding=16, hidden=16))
+    torch.nn.init.normal_(core.positions)
+    inputs = torch.randn(1, LONGEST + 20, 16)
+    whole, _ = core(inputs)
+    _, state = core(inputs[:, :-1])
+    last, _ = core(inputs[:, -1:], state)
+    assert torch.allclose(last[:, 0], whole[:, -1], atol=1e-5)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from poetry_core import InputError, write
 from poetry_core.models.base import LanguageModel
-from poetry_core.models.config import LONGEST, NetworkConfig
+from poetry_core.models.config import NetworkConfig
 from poetry_core.poem.record import FORMS
 from poetry_core.poem.script import simplified
 from poetry_core.prosody.books import BOOKS, book
@@ -90,17 +90,16 @@ def test_random_logits_and_requests_give_a_valid_poem_or_a_way_out(
 
 
 @pytest.mark.parametrize(
-    "name", [*list(tunes())[:8], *list(tunes())[12:400:60], "钗头凤", "临江仙4"]
+    "name", [*list(tunes())[:8], *list(tunes())[12:400:60], "钗头凤", "临江仙4", "莺啼序"]
 )
 def test_tunes_can_be_written(shipped, name):
     rules, texts = noise_poems(shipped, Request(name), 2)
     assert [check(rules.form.split(text), form=name).faults for text in texts] == [[], []]
 
 
-def test_every_tune_that_a_model_can_hold_has_a_rulebook():
+def test_every_tune_has_a_rulebook():
     for name, tune in tunes().items():
-        if tune.length <= LONGEST:
-            assert compile_request(Request(name)).form.tune == tune
+        assert compile_request(Request(name)).form.tune == tune
 
 
 @given(
