@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise, zip_longest
 
 from poetry_core.corpus.words import part_of_speech
 from poetry_core.poem.mood import GLOOM
-from poetry_core.poem.script import han_only, tidy, typed
+from poetry_core.poem.script import as_typed, han_only, simplified, tidy, typed
 from poetry_core.text import InputError, Text
 from poetry_core.writing.request import Request
 from poetry_core.writing.subjects import (
@@ -24,7 +24,7 @@ from poetry_core.writing.subjects import (
 )
 from poetry_core.writing.times import clashes
 from poetry_core.writing.titles import can_be_title, is_classical, partner_of, title_for
-from poetry_core.writing.wishes import literal_words, read_wishes
+from poetry_core.writing.wishes import Settings, literal_words, read_wishes
 
 MOST_SUBJECTS, _MOST_IMAGES = 3, 6
 LONGEST_TITLE = 40
@@ -45,9 +45,9 @@ class Brief:
     time: str = ""  # the season and the hour, where the request has them: 秋夜
     include: tuple[str, ...] = ()  # as typed
     avoid: tuple[str, ...] = ()
-    form: str = ""  # if the topic names one
     unknown: tuple[str, ...] = ()  # the topic's words that were not understood
-    acrostic: str = ""  # if the topic asks for one
+    settings: Settings = field(default_factory=Settings)  # those that the topic asks for
+    own: tuple[str, ...] = ()  # the parts of the title that no script may respell: names, say
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -173,7 +173,14 @@ def _refused_words(refusals: Sequence[str]) -> list[str]:
     return words
 
 
-def _from_topic(topic: str) -> Brief:
+def _from_topic(given: str) -> Brief:
+    """`given` is in the person's own characters."""
+    topic = simplified(given)
+
+    def as_given(words: str) -> str:
+        start = topic.find(words)  # the two scripts match character for character
+        return given[start : start + len(words)] if start >= 0 else words
+
     wishes = read_wishes(topic)
     found = find_subjects(wishes.rest)
     others, unknown = _other_subjects(found)
@@ -183,18 +190,20 @@ def _from_topic(topic: str) -> Brief:
     mood, time = _mood(wishes.rest, found.mentions, subjects), _time(subjects)
     named = _to_be_named(subjects, mood)
     bare = wishes.rest.strip(" ，。！？,.!?·《》“”")
-    as_typed = bare if subjects and can_be_title(bare, found) else ""
+    bare_title = bare if subjects and can_be_title(bare, found) else ""
+    stated_title, people = as_given(wishes.title), list(map(as_given, found.people))
+    start, acrostic = as_given(wishes.settings.start), as_given(wishes.settings.acrostic)
     return Brief(
-        title=wishes.title or as_typed or title_for(subjects, found.people),
+        title=stated_title or as_given(bare_title) or title_for(subjects, people),
         subjects=tuple(subject.names for subject in named),
         images=_images(named, subjects, time),
         mood=mood,
         time=time,
-        include=_unique(wishes.include),
+        include=_unique(map(as_given, wishes.include)),
         avoid=_unique(_refused_words(wishes.refused)),
-        form=wishes.form,
         unknown=tuple(unknown),
-        acrostic=wishes.acrostic,
+        settings=replace(wishes.settings, start=start, acrostic=acrostic),
+        own=_unique([stated_title, *people]),
     )
 
 
@@ -252,15 +261,15 @@ def _without(brief: Brief, avoid: Sequence[str]) -> Brief:
 
 def understand(request: Request) -> Brief:
     """What the topic comes to, then whatever the request's other fields say instead."""
-    topic, title = typed(request.topic), " ".join(tidy(request.title).split())
+    topic, title = as_typed(request.topic), " ".join(tidy(request.title).split())
     if len(title) > LONGEST_TITLE:
         raise InputError(
             f"A title can have at most {LONGEST_TITLE} characters.",
             f"题目最多 {LONGEST_TITLE} 个字。",
         )
-    brief = _from_topic(topic or typed(title))
+    brief = _from_topic(topic or title)
     words = split_words(request.words, Text("Subject words", "主题词"))
-    has_wishes = brief.avoid or brief.include or brief.form or brief.acrostic or brief.title
+    has_wishes = brief.avoid or brief.include or brief.settings != Settings() or brief.title
     if topic and not (brief.subjects or has_wishes or words):
         raise InputError(
             f"The topic “{topic[:30]}” is not understood. Try other words, such as 秋月, 送别朋友 or autumn moon.",
@@ -268,7 +277,8 @@ def understand(request: Request) -> Brief:
         )
     if not topic:
         brief = replace(brief, unknown=())
-    if not brief.subjects and (hidden := han_only(typed(request.acrostic)) or brief.acrostic):
+    hidden = han_only(typed(request.acrostic or brief.settings.acrostic))
+    if hidden and not brief.subjects:
         brief = _with_hidden_words(brief, hidden)
     if words:
         brief = _with_words(brief, list(map(typed, words)))
@@ -277,6 +287,7 @@ def understand(request: Request) -> Brief:
     brief = replace(
         brief,
         title=title or brief.title,
+        own=(title,) if title else brief.own,
         mood={"": brief.mood, "any": ""}.get(request.mood, request.mood),
         include=_unique([*include, *brief.include]),
     )

@@ -44,6 +44,14 @@ def require_possible(model: Model, request: Request, rules: Rulebook, brief: Bri
 
 def warnings_for(model: Model, rules: Rulebook, brief: Brief) -> list[Text]:
     notes = [brief.note] if brief.note else []
+    manner = brief.settings.manner
+    if manner and manner not in model.config.manners:
+        notes.append(
+            Text(
+                f"This model has no manner called {manner}, so it wrote in its own.",
+                f"这个模型没有学过“{manner}”的风格，只能按自己的写法来写。",
+            )
+        )
     given = dict.fromkeys(rules.fixed.values())
     if strange := "".join(c for c in given if c not in model.vocabulary):
         notes.append(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from poetry_core.corpus import phrases
 from poetry_core.poem.record import Poem
-from poetry_core.poem.script import han_only
+from poetry_core.poem.script import han_only, traditional
 from poetry_core.poem.words import words_of
 from poetry_core.writing.subjects import Found, Subject, title_words
 
@@ -102,3 +102,12 @@ def title_from(poem: Poem) -> str:
     the old editors did, its first two characters."""
     words = (word for line in poem.lines for word in words_of(line))
     return next((word for word in words if word in FREE_TITLES), poem.shown[0][:2])
+
+
+def in_traditional(title: str, own: Sequence[str]) -> str:
+    """The title in traditional script, but for a person's `own` words: 余光中 is not 餘光中."""
+    spelled = traditional(title)
+    for word in own:
+        if (start := title.find(word)) >= 0:
+            spelled = spelled[:start] + word + spelled[start + len(word) :]
+    return spelled

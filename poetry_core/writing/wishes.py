@@ -1,9 +1,12 @@
-"""The instructions inside a request, as against its subject: 不要写秋天, 要有“梅”字, 写一首七律."""
+"""The instructions inside a request, as against its subject: 不要写秋天, 要有“梅”字, 写一首七律,
+用李白的风格, 押阳韵."""
 
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from poetry_core.poem.script import HAN
+from poetry_core.prosody.forms import COUPLET
 from poetry_core.prosody.tunes import find_tune, is_well_known
 
 _QUOTED = rf"[“\"'‘「]([{HAN}]{{1,4}})[”\"'’」]"
@@ -24,14 +27,48 @@ _TITLE = re.compile(
     rf"(?:题为|[题标][目题][是为叫：:]|以(?=.{{1,22}}为题))[：:]?[《“\"「]?([{HAN}]{{1,20}}?)"
     r"(?:[》”\"」]?为题目?|[》”\"」]|(?=$|[，。；,.;\s]))"
 )
-_FORM = re.compile("([五七])言?(绝句?|律诗?)")
+_FORM = re.compile("([五七])言?(绝句?|律诗?)|([五七])言|(律诗)")
+_COUPLET = re.compile(r"[对楹门下]联|对个?对子|(?<=[春寿婚挽喜])联|\bcouplets?\b", re.IGNORECASE)
+_UPPER_LINE = re.compile(
+    rf"上联[是为：:\s]*[“\"「]?((?:(?![，,]?[请求帮]|[，,]?对?下联)[{HAN}，,]){{3,}})[”\"」]?"
+)
+_RHYME = re.compile(
+    rf"(?:押|限|韵脚[是用为押：:]*|用(?=[“\"「]|[^神气风余诗古音雅].{{0,2}}韵))\s*[“\"「]?"
+    rf"([a-z]{{1,4}}|(?:[上下]平)?[一二三四五六七八九十]{{0,2}}(?![韵新])[{HAN}])[”\"」]?\s*字?的?韵"
+)
+# A character of each final of Mandarin, for 押ang韵.
+_FINALS = {
+    "花": "a ia ua", "歌": "o e uo", "开": "ai uai", "飞": "ei ui", "高": "ao iao", "秋": "ou iu",
+    "寒": "an uan", "天": "ian", "春": "en un", "心": "in", "阳": "ang iang uang", "明": "eng ing",
+    "东": "ong iong", "时": "i", "湖": "u",
+}  # fmt: skip
+_NEW_RHYMES = re.compile("[用押按]?(?:中华)?新韵")
 _ACROSTIC = re.compile(
     rf"藏头诗?(?:[，,\s]*(?:藏|内容是)[：:“\"「]*|[：:“\"「\s]+)([{HAN}]{{2,8}})[”\"」]?"
     rf"|[用以把][“\"「]?([{HAN}]{{2,8}}?)[”\"」]?(?:.个字)?[写作做为]?(?:一?首)?藏头诗?"
 )
+# Other names of the shipped model's manners.
+_MANNERS = {
+    "李白": "太白,李太白,诗仙,li bai,li po",
+    "杜甫": "老杜,诗圣,du fu,tu fu",
+    "王维": "诗佛,wang wei",
+    "白居易": "乐天,白乐天,bai juyi",
+    "李商隐": "义山,李义山,li shangyin",
+    "苏轼": "东坡,苏东坡,su shi,su dongpo",
+    "陆游": "放翁,陆放翁,lu you",
+    "杨万里": "诚斋,yang wanli",
+    "tang": "唐诗,唐人,盛唐,唐代,唐朝",
+    "song": "宋诗,宋人,宋代,宋朝",
+}
+_MANNER_OF = {name: own for own, names in _MANNERS.items() for name in (own, *names.split(","))}
+_POET = "|".join(sorted(_MANNER_OF, key=len, reverse=True))
 _STYLE = re.compile(
-    rf"(?:模仿|仿照)[{HAN}]{{2,3}}?(?:的?风格|(?=[写的，,]|$))|[用以按]?[{HAN}]{{2,3}}?的?(?:风格|口吻)"
-    r"|in the style of \w+ \w+|押\w{1,4}韵"
+    rf"(?:模仿|仿照?|效仿?|学)({_POET})(?:的?(?:风格|口吻|笔法))?"
+    rf"|[用以按]?({_POET})的?(?:风格|口吻|笔法|体)"
+    rf"|(?:模仿|仿照)([{HAN}]{{2,4}}?)(?:的?风格|(?=[写的，,]|$))"
+    rf"|[用以按]([{HAN}]{{2,4}}?)的?(?:风格|口吻)"
+    rf"|(?:in the (?:style|manner) of|\blike) (?:the )?({_POET})\b|in the (?:style|manner) of (\w+(?: \w+)?)",
+    re.IGNORECASE,
 )
 _TUNE_BEFORE = re.compile("(?:词牌.?.?|调寄|[首阕用填按《])$")
 _TUNE_AFTER = re.compile("[·•・》]|的?词")
@@ -41,13 +78,25 @@ _ALSO_WORDS = frozenset(
 )
 
 
+@dataclass(frozen=True)
+class Settings:
+    """Fields of a Request that a topic may fill in. Each is empty if it does not."""
+
+    form: str = ""
+    start: str = ""  # a couplet's upper line
+    template: str = ""  # its length
+    acrostic: str = ""
+    rhyme: str = ""
+    book: str = ""
+    manner: str = ""
+
+
 class Wishes(NamedTuple):
     rest: str  # the request with the instructions taken out
     refused: list[str]  # phrases that name what is not wanted
     include: list[str]
     title: str
-    form: str
-    acrostic: str
+    settings: Settings
 
 
 def literal_words(phrase: str) -> list[str]:
@@ -68,19 +117,51 @@ def _tune_in(text: str) -> str:
     return ""
 
 
+def _take(instruction: re.Pattern[str], text: str) -> tuple[str, str]:
+    """What the instruction names, and the text without it."""
+    found = instruction.search(text)
+    named = "".join(found.groups("")) or found[0] if found else ""
+    return named, instruction.sub("，", text)
+
+
+def _take_form(text: str) -> tuple[str, str]:
+    if tune := _tune_in(text):
+        return tune, text.replace(tune, "，")
+    named, text = _take(_FORM, text)
+    if _COUPLET.search(text):
+        # 春联 and 寿联 stay, because they also say what the couplet is for.
+        return COUPLET, _COUPLET.sub(lambda found: "联" if found[0] == "联" else "，", text)
+    if not named:
+        return "", text
+    return ("五" if "五" in named else "七") + ("律" if "律" in named else "绝"), text
+
+
+def _rhyme_character(named: str) -> str:
+    return next((own for own, finals in _FINALS.items() if named in finals.split()), named)
+
+
 def read_wishes(text: str) -> Wishes:
+    """`text` is in simplified script."""
+    start, text = _take(_UPPER_LINE, text)
     refused = [found[1] or found[2] or "" for found in _REFUSAL.finditer(text)]
     text = _REFUSAL.sub("，", text)
     demands = [found[1] for found in _DEMAND.finditer(text)]
     include = [word for demand in demands for word in literal_words(demand) or [demand]]
-    hidden = _ACROSTIC.search(text)
-    acrostic = "".join(hidden.groups("")) if hidden else ""
-    if form := _tune_in(text):
-        text = text.replace(form, "，")
-    elif shi := _FORM.search(text):
-        form = shi[1] + shi[2][0]
+    acrostic, text = _take(_ACROSTIC, text)
     title = _TITLE.search(text)
-    text = _TITLE.sub(r"，\1，", text)
-    for instruction in (_ACROSTIC, _DEMAND, _FORM, _STYLE):
-        text = instruction.sub("，", text)
-    return Wishes(text, refused, include, title[1] if title else "", form, acrostic)
+    has_short_lines = "五言" in text or "五字" in text
+    form, text = _take_form(text)
+    text = _DEMAND.sub("，", _TITLE.sub(r"，\1，", text))
+    new_rhymes, text = _take(_NEW_RHYMES, text)
+    rhyme, text = _take(_RHYME, text)
+    manner, text = _take(_STYLE, text)
+    settings = Settings(
+        form=COUPLET if start else form,
+        start=start.strip("，,"),
+        template="_____" if form == COUPLET and has_short_lines and not start else "",
+        acrostic=acrostic,
+        rhyme=_rhyme_character(rhyme),
+        book="xinyun" if new_rhymes else "",
+        manner=_MANNER_OF.get(manner.lower(), manner),
+    )
+    return Wishes(text, refused, include, title[1] if title else "", settings)

@@ -10,7 +10,7 @@ import torch
 
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import Poem
-from poetry_core.poem.script import traditional, typed
+from poetry_core.poem.script import typed
 from poetry_core.text import Text
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.critic import Critic
@@ -22,7 +22,8 @@ from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import COLDEST, sample
 from poetry_core.writing.search import Candidate, Search
-from poetry_core.writing.titles import title_from
+from poetry_core.writing.titles import in_traditional, title_from
+from poetry_core.writing.wishes import Settings
 from poetry_core.writing.wording import Wording
 
 _ROUND = 4  # poems searched for side by side
@@ -112,16 +113,15 @@ class _Writer:
         wording = Wording(model, rules, briefs[0])
         if self.searches and not (request.topic or briefs[0].words or rules.fixed):
             wording.leaning += _WHIM * torch.randn(len(wording.leaning), generator=self.generator)
+        if not self.searches:
+            told = [prompt_for(brief, self.manner, lines, self.random) for brief in briefs]
+            skip = len(self.poems)
+            texts = sample(model, rules, request, len(briefs), self.generator, skip, told, wording)
+            return [[Candidate(text, 0.0)] for text in texts]
         prompts = [
             [prompt_for(brief, self.manner, lines, self.random) for _ in range(_PROMPTS)]
             for brief in briefs
         ]
-        if not self.searches:
-            firsts, skip = [each[0] for each in prompts], len(self.poems)
-            texts = sample(
-                model, rules, request, len(briefs), self.generator, skip, firsts, wording
-            )
-            return [[Candidate(text, 0.0)] for text in texts]
         room = _ROUND_CHARACTERS // (sum(rules.form.shape) * len(briefs))
         search = Search(model, Critic(model, rules, briefs[0], wording), request, self.generator)
         return search.run(prompts, width=min(max(room, _NARROWEST), _WIDEST))
@@ -132,16 +132,17 @@ class _Writer:
         """The best finalist that keeps every rule or, failing that, the best."""
         texts = [candidate.text for candidate in self._ranked(finalists)]
         model, form = self.model, rules.form
-        text = next(
-            (t for t in texts if not shortfalls_of(model, request, rules, brief, t)), texts[0]
-        )
         notes = warnings_for(model, rules, brief)
-        if shortfalls := shortfalls_of(model, request, rules, brief, text):
-            notes += [TOO_FEW, *shortfalls]
+        for text in texts:
+            if not shortfalls_of(model, request, rules, brief, text):
+                break
+        else:
+            text = texts[0]
+            notes += [TOO_FEW, *shortfalls_of(model, request, rules, brief, text)]
         poem = poem_of(text, rules, request)
         title = brief.title or title_from(poem)
-        if request.traditional and not request.title:
-            title = traditional(title)
+        if request.traditional:
+            title = in_traditional(title, brief.own)
         copied = tuple(model.copies(poem.lines))
         return Written(
             poem._replace(title=title), form.name, self.seed, copied, tuple(notes), brief
@@ -187,12 +188,27 @@ def _has_words(rules: Rulebook, text: str, words: Sequence[str]) -> bool:
     return all(any(word in line for line in lines) for word in words)
 
 
+def _with_settings(request: Request, asked: Settings, model: Model) -> Request:
+    """What the topic asks for, wherever the request's own fields leave room for it."""
+    is_laid_out = bool(request.template or request.reply)
+    if not is_laid_out:
+        request = replace(request, form=request.form or asked.form)
+    if not (is_laid_out or request.start or request.acrostic):
+        request = replace(
+            request, start=asked.start, template=asked.template, acrostic=asked.acrostic
+        )
+    if asked.rhyme and not (request.rhyme or request.reply):
+        request = replace(request, rhyme=asked.rhyme)
+    if asked.book and request.book == Request.book:
+        request = replace(request, book=asked.book)
+    if asked.manner in model.config.manners and not request.manner:
+        request = replace(request, manner=asked.manner)
+    return request
+
+
 def write(model: Model, request: Request) -> list[Written]:
     brief = understand(request)
-    if brief.form and not (request.form or request.template or request.reply):
-        request = replace(request, form=brief.form)
-    if brief.acrostic and not (request.acrostic or request.template or request.start):
-        request = replace(request, acrostic=brief.acrostic)
+    request = _with_settings(request, brief.settings, model)
     rules = compile_request(request)
     require_possible(model, request, rules, brief)
     return _Writer(model, request).write(request, rules, brief)

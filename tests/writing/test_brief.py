@@ -10,6 +10,7 @@ from poetry_core.writing.brief import understand
 from poetry_core.writing.request import Request
 from poetry_core.writing.subjects import KINDS, find_subjects, table
 from poetry_core.writing.times import clashes
+from poetry_core.writing.wishes import Settings
 
 
 def brief_of(topic, **request):
@@ -128,13 +129,13 @@ def test_a_personal_name_goes_in_the_title(topic, title):
     ],
 )
 def test_a_tune_in_the_topic_is_the_form(topic, form, title):
-    assert (brief_of(topic).form, brief_of(topic).title) == (form, title)
+    assert (brief_of(topic).settings.form, brief_of(topic).title) == (form, title)
 
 
 @pytest.mark.parametrize("topic", ["藏头诗：生日快乐", "用“生日快乐”写一首藏头诗"])
 def test_an_acrostic_in_the_topic(topic):
     brief = brief_of(topic)
-    assert (brief.acrostic, brief.title, brief.mood) == ("生日快乐", "祝寿", "happy")
+    assert (brief.settings.acrostic, brief.title, brief.mood) == ("生日快乐", "祝寿", "happy")
 
 
 def test_stray_verbs_and_function_words_are_not_noted():
@@ -161,7 +162,7 @@ def test_what_is_refused_is_avoided(topic):
 
 def test_instructions_inside_a_topic():
     brief = brief_of("以《归途》为题写一首七律，要有“梅”字，不要出现“雪”")
-    assert (brief.title, brief.form, brief.include, brief.avoid) == (
+    assert (brief.title, brief.settings.form, brief.include, brief.avoid) == (
         "归途",
         "七律",
         ("梅",),
@@ -222,9 +223,39 @@ def test_seasons_and_hours_that_clash():
 
 @pytest.mark.parametrize("topic", ["白雪", "芳草", "西施", "忆江南的春天"])
 def test_a_word_that_is_also_a_tune_is_a_subject(topic):
-    assert brief_of(topic).form == "" and brief_of(topic).subjects
+    assert brief_of(topic).settings.form == "" and brief_of(topic).subjects
 
 
 def test_a_stray_word_or_a_span_of_years_does_not_become_the_subject():
     assert "下场" not in brief_of("热死了，快下场雨吧").words
     assert brief_of("陪了我十二年的狗").subjects == brief_of("狗").subjects
+
+
+@pytest.mark.parametrize(
+    ("topic", "title", "settings"),
+    [
+        ("用李白的风格写月亮", "月夜", {"manner": "李白"}),
+        ("仿苏东坡写西湖", "西湖", {"manner": "苏轼"}),
+        ("用纳兰性德的风格写雪", "咏雪", {"manner": "纳兰性德"}),
+        ("in the style of Wang Wei, an empty mountain", "山中", {"manner": "王维"}),
+        ("李白", "李白", {}),
+        ("押阳韵写梅花", "梅花", {"rhyme": "阳"}),
+        ("限十一尤韵，秋思", "秋思", {"rhyme": "十一尤"}),
+        ("押ang韵，写故乡", "故乡", {"rhyme": "阳"}),
+        ("用新韵写高铁", "高铁", {"book": "xinyun"}),
+        ("要押韵，用神韵写竹", "咏竹", {}),
+        ("给书房写一副对联", "书斋", {"form": "对联"}),
+        ("给爷爷写一副寿联", "寿祖父", {"form": "对联"}),
+        (
+            "上联是“海纳百川，有容乃大”，请对下联",
+            "",
+            {"form": "对联", "start": "海纳百川，有容乃大"},
+        ),
+        ("五言，山居", "山居", {"form": "五绝"}),
+        ("藏头诗：郭珮琪", "", {"acrostic": "郭珮琪"}),
+        ("祝李乾新婚快乐", "贺李乾新婚", {}),
+    ],
+)
+def test_instructions_in_a_topic_become_settings(topic, title, settings):
+    brief = brief_of(topic)
+    assert (brief.title, brief.settings) == (title, Settings(**settings))

@@ -154,3 +154,19 @@ def test_poems_with_no_request_are_varied(shipped, monkeypatch):
     varied = distinct_characters()
     monkeypatch.setattr("poetry_core.writing.writer._WHIM", 0)
     assert varied > distinct_characters()
+
+
+def test_a_topics_instructions_are_carried_out(shipped):
+    (poem,) = write(shipped, topic="用李白的风格写月亮，押阳韵", seed=1)
+    (told,) = write(shipped, topic="写月亮", manner="李白", rhyme="阳", seed=1)
+    assert poem.lines == told.lines and not poem.notes
+    (couplet,) = write(shipped, topic="上联：明月松间照，求下联", seed=1)
+    assert (couplet.form, couplet.lines[0]) == ("对联", "明月松间照")
+    assert write(shipped, topic="五言对联，写茶", seed=1)[0].poem.shape == (5, 5)
+    (poem,) = write(shipped, topic="用纳兰性德的风格写雪", seed=1)
+    assert "no manner called 纳兰性德" in poem.notes[0].en
+
+
+def test_a_name_in_the_topic_keeps_its_characters_in_a_traditional_title(shipped):
+    (poem,) = write(shipped, topic="写给余光中", traditional=True, seed=1)
+    assert poem.title == "贈余光中"

@@ -27,28 +27,24 @@ _IN_ENGLISH = {
 _COMMON_VARIANT = 10  # Song ci
 
 
-def _entries(usual: Tune) -> list[tuple[str, str, int]]:
-    """A label, a value and a length: for the tune, and for each other pattern of it that has a
+def _entries(usual: Tune) -> list[tuple[str, str]]:
+    """A label and a value: for the tune, and for each other pattern of it that has a
     name or was much used."""
     names = " ".join(dict.fromkeys(aliases_of(usual)))
     label = f"{usual.name} · {usual.length}字"
-    entries = [(f"{label} · {names}" if names else label, usual.name, usual.length)]
+    entries = [(f"{label} · {names}" if names else label, usual.name)]
     for tune in patterns_of(usual):
         if tune != usual and (tune.names or tune.poems >= _COMMON_VARIANT):
             own_names = " ".join(tune.names) or "又一体"
-            entries.append(
-                (f"{tune.label} · {tune.length}字 · {own_names}", tune.label, tune.length)
-            )
+            entries.append((f"{tune.label} · {tune.length}字 · {own_names}", tune.label))
     return entries
 
 
-def form_menu(longest: int | None = None) -> list[tuple[str, str]]:
+def form_menu() -> list[tuple[str, str]]:
     """Common ones first. A dropdown searches its labels, so they hold a tune's other names."""
     menu = [(t(f"{name} · {_IN_ENGLISH[name]}", name), name) for name in (*FORMS, *OTHER_FORMS)]
     for usual in tunes().values():
-        for label, value, length in _entries(usual):
-            if longest is None or length <= longest:
-                menu.append((label, value))
+        menu += _entries(usual)
     return menu
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from poetry_core.modelfile.file import read_header
-from poetry_core.models.config import LONGEST, PLAIN_MANNER
+from poetry_core.models.config import PLAIN_MANNER
 from poetry_core.paths import SHIPPED_MODEL
 from poetry_core.poem.record import FORM_OF_SHAPE
 from poetry_core.prosody.books import BOOKS
@@ -134,7 +134,7 @@ def _tunes_and_rhyme() -> tuple[list[Control], gr.HTML]:
     label = t("Tunes, couplets, acrostics and replies", "词牌、对联、藏字与次韵")
     with gr.Accordion(label, open=False):
         tune = gr.Dropdown(
-            [(t("as the sliders say", "按句式滑块"), ""), *form_menu(LONGEST)],
+            [(t("as the sliders say", "按句式滑块"), ""), *form_menu()],
             value="",
             label=t("Form or ci tune (type to search)", "体裁或词牌（可输入搜索）"),
             elem_id="tune",

@@ -57,7 +57,9 @@ def follow_the_topic(bench: Bench, controls: Controls, visit: Visit) -> Updates:
     last = bench.heard
     if topic != last.topic:
         brief = _brief(controls, visit.after(edits))
-        bench.heard = heard = Heard(topic, _listed_name(brief.form, controls), brief.acrostic)
+        bench.heard = heard = Heard(
+            topic, _listed_name(brief.settings.form, controls), brief.settings.acrostic
+        )
         for name, set_before in (("tune", last.form), ("acrostic", last.acrostic)):
             if set_before and visit[controls[name]] == set_before:
                 values[name] = ""
@@ -79,8 +81,11 @@ def _show(brief: Brief) -> Markup:
         Text("Mood", "情调"): MOODS[brief.mood] if brief.mood else "",
         Text("Include", "要用"): " ".join(brief.include),
         Text("Avoid", "避用"): " ".join(brief.avoid),
-        Text("Form", "体裁"): brief.form,
-        Text("Acrostic", "藏头"): brief.acrostic,
+        Text("Form", "体裁"): brief.settings.form,
+        Text("Acrostic", "藏头"): brief.settings.acrostic,
+        Text("Upper line", "上联"): brief.settings.start,
+        Text("Rhyme", "韵"): brief.settings.rhyme,
+        Text("Manner", "风格"): brief.settings.manner,
     }
     items = [
         tag("span", tag("span.hint", label), " ", value) for label, value in found.items() if value
