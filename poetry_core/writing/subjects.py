@@ -22,7 +22,14 @@ _NO_SUBJECT = "none"  # the kind of the keys that only look like a subject: 大�
 _LONGEST_KEY = 10  # characters, or English words
 _PARTICLES = re.compile("[的了是在我你他她它们这那个和与很也都就把被吗呢吧啊呀首诗些着写给请]")
 _ASIDES = re.compile("(?<![不知])了|一?个(?![人月])")  # they may stand inside a key: 生了个儿子
-_MISSING = re.compile("想(?=我?的?[爸妈爷奶姥儿女姐哥弟妹孩]|外[公婆]|老[公婆])")  # 想爸爸
+# Words whose sense depends on their neighbours, and the key that says the same outright.
+_OUTRIGHT = {
+    "想念": re.compile("想(?=我?的?(?:[爸妈爷奶姥儿女姐哥弟妹孩]|外[公婆]|老[公婆]))"),  # 想爸爸
+    "去世": re.compile(  # 狗昨天走了
+        "(?<=[狗猫咪爷奶姥婆公爸妈亲父母])(?:[昨前今去上][天晚年周月]|已经?|还是|突然|永远)?(?:走|没|离开)了(?![很多好几一两三]|[家校])"
+    ),
+    "花 落花": re.compile("花(?:儿?都|已经?|快要?|又)?(?:[落谢凋]了|凋[谢零落]|飘落)"),  # 樱花落了
+}
 _ARTICLES = frozenset("a an the my our your his her their its s".split())  # keys leave these out
 _MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷孤残新古飞落流细微香清独爱养看赏听咏画观捉采种下"
 _POSITIONS = "里面上中边下前外畔旁间"
@@ -70,7 +77,9 @@ class Table(NamedTuple):
 
 def plain(text: str) -> str:
     """Simplified text, as keys are matched in it."""
-    return _MISSING.sub("想念", _ASIDES.sub("", text.lower()))
+    for key, words in _OUTRIGHT.items():
+        text = words.sub(key, text)
+    return _ASIDES.sub("", text.lower())
 
 
 def _stem(word: str) -> str:

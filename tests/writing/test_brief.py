@@ -259,3 +259,19 @@ def test_a_stray_word_or_a_span_of_years_does_not_become_the_subject():
 def test_instructions_in_a_topic_become_settings(topic, title, settings):
     brief = brief_of(topic)
     assert (brief.title, brief.settings) == (title, Settings(**settings))
+
+
+@pytest.mark.parametrize(
+    ("topic", "title", "mood"),
+    [
+        ("我家的狗昨天走了", "悼犬", "sad"),
+        ("妈妈走了很远的路来看我", "喜逢母", "happy"),
+        ("十年没回老家了", "思乡", "sad"),
+        ("春节回家的火车票没抢到", "新春思乡", "sad"),
+        ("一个人在异乡过年", "新春客中", "sad"),
+        ("写给刚出生的小侄女", "贺生女", "happy"),
+    ],
+)
+def test_what_befell_a_subject_changes_the_poem(topic, title, mood):
+    brief = brief_of(topic)
+    assert (brief.title, brief.mood) == (title, mood)
