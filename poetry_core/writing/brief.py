@@ -39,6 +39,7 @@ _ENGLISH_VERB = re.compile("(ed|ing|ly)$")  # or adverb
 @dataclass(frozen=True)
 class Brief:
     title: str = ""  # as it is shown
+    usual_title: str = ""  # what a poet would call it, which the model understands best
     subjects: tuple[tuple[str, ...], ...] = ()  # for each, the words that name it; one is wanted
     images: tuple[str, ...] = ()  # words that would suit
     mood: str = ""
@@ -195,6 +196,7 @@ def _from_topic(given: str) -> Brief:
     start, acrostic = as_given(wishes.settings.start), as_given(wishes.settings.acrostic)
     return Brief(
         title=stated_title or as_given(bare_title) or title_for(subjects, people),
+        usual_title=title_for(subjects),
         subjects=tuple(subject.names for subject in named),
         images=_images(named, subjects, time),
         mood=mood,

@@ -24,14 +24,15 @@ def manner_of(model: Model, request: Request) -> int:
 
 
 def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:
-    """The title, and a few of the brief's words. Each call picks others, and the search keeps
+    """A title, and a few of the brief's words. Each call picks others, and the search keeps
     whichever the model does best with."""
     room = 3 if lines <= 4 else 4  # as many as the model was shown in training
     words = [typed(word) for word in brief.include]
     words += [random.choice(names) for names in brief.subjects]
     spare = min(max(room - len(words), 0), len(brief.images), 2)
     words = [*words[:room], *random.sample(brief.images, spare)]
-    return Prompt(han_only(typed(brief.title)), tuple(words), brief.mood, manner)
+    title = random.choice([brief.title, brief.usual_title or brief.title])
+    return Prompt(han_only(typed(title)), tuple(words), brief.mood, manner)
 
 
 def with_a_subject(brief: Brief, model: Model, random: Random) -> Brief:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from poetry_core.poem.script import HAN
 from poetry_core.prosody.forms import COUPLET
 from poetry_core.prosody.tunes import find_tune, is_well_known
+from poetry_core.writing.subjects import table
 
 _QUOTED = rf"[“\"'‘「]([{HAN}]{{1,4}})[”\"'’」]"
 _CLAUSE = r"[^，。；！？,.;!?\n]*"
@@ -124,6 +125,16 @@ def _take(instruction: re.Pattern[str], text: str) -> tuple[str, str]:
     return named, instruction.sub("，", text)
 
 
+def _take_refusals(text: str) -> tuple[list[str], str]:
+    """不要放弃 is a subject, and no refusal of one."""
+    refused = []
+    for found in _REFUSAL.finditer(text):
+        if found[0].strip() not in table().chinese:
+            refused.append(found[1] or found[2] or "")
+            text = text.replace(found[0], "，")
+    return refused, text
+
+
 def _take_form(text: str) -> tuple[str, str]:
     if tune := _tune_in(text):
         return tune, text.replace(tune, "，")
@@ -143,8 +154,7 @@ def _rhyme_character(named: str) -> str:
 def read_wishes(text: str) -> Wishes:
     """`text` is in simplified script."""
     start, text = _take(_UPPER_LINE, text)
-    refused = [found[1] or found[2] or "" for found in _REFUSAL.finditer(text)]
-    text = _REFUSAL.sub("，", text)
+    refused, text = _take_refusals(text)
     demands = [found[1] for found in _DEMAND.finditer(text)]
     include = [word for demand in demands for word in literal_words(demand) or [demand]]
     acrostic, text = _take(_ACROSTIC, text)

@@ -266,6 +266,8 @@ def test_instructions_in_a_topic_become_settings(topic, title, settings):
     [
         ("我家的狗昨天走了", "悼犬", "sad"),
         ("妈妈走了很远的路来看我", "喜逢母", "happy"),
+        ("妈妈走了三年了", "悼母", "sad"),
+        ("不要放弃", "勉励", "happy"),
         ("十年没回老家了", "思乡", "sad"),
         ("春节回家的火车票没抢到", "新春思乡", "sad"),
         ("一个人在异乡过年", "新春客中", "sad"),
