@@ -109,11 +109,13 @@
 
   // Paints run one after another, and a paint that is already waiting serves for later ones.
   function schedule(slot) {
-    if (slot.waiting) return;
-    slot.waiting = true;
-    slot.painting = Promise.resolve(slot.painting)
-      .then(() => ((slot.waiting = false), paint(slot)))
-      .catch(console.error);
+    if (!slot.waiting) {
+      slot.waiting = true;
+      slot.painting = Promise.resolve(slot.painting)
+        .then(() => ((slot.waiting = false), paint(slot)))
+        .catch(console.error);
+    }
+    return slot.painting;
   }
 
   const widths = new ResizeObserver((entries) => {
@@ -127,7 +129,7 @@
     slot.style.height = `${figure.layout.height}px`;
     Object.assign(slot, { source, onPoint });
     widths.observe(slot);
-    schedule(slot);
+    return schedule(slot);
   };
   tuiqiao.discard = (slot) => {
     widths.unobserve(slot);

@@ -28,6 +28,7 @@ window.tuiqiao = {};
     Array.from(crypto.getRandomValues(new Uint8Array(16)), (n) => n.toString(16).padStart(2, "0")).join("");
   const secret = stored("visitor") || stored("visitor", random());
   tuiqiao.url = (path) => `${window.gradio_config.root.replace(/\/$/, "")}/tuiqiao/${path}`;
+  tuiqiao.post = (path, message) => fetch(tuiqiao.url(path), { method: "POST", body: JSON.stringify(message) });
   const plainFetch = window.fetch;
   window.fetch = (resource, options = {}) => {
     const isOurs = new URL(resource.url ?? resource, location.href).host === location.host;

@@ -1,12 +1,9 @@
-// Draws the views of ui/view.py, and asks ui/panel.py for a new drawing whenever one is out of date.
+// Draws the views of ui/view.py, and passes on the clicks in them.
 (() => {
-  const PAUSE = 120; // milliseconds without a change, before a drawing is asked for
-  const POLL = 700;
   const views = new Map();
-  const saved = new Set();
-  let hasBegun = false;
+  const latest = new Map(); // each view's parts; Gradio makes a view only once its tab or fold is opened
 
-  const make = (className, parent) => parent.appendChild(Object.assign(document.createElement("div"), { className }));
+  const make = (tag, className, parent) => parent.appendChild(Object.assign(document.createElement(tag), { className }));
 
   function fill(slot, html) {
     if (slot.shown === html) return;
@@ -18,22 +15,24 @@
       for (const each of slot.querySelectorAll(`[${name}]`)) each.setAttribute(name, tuiqiao.say(each.getAttribute(name)));
     }
     slot.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
-    slot.querySelectorAll("[data-file]").forEach(saveOnce);
   }
 
-  // A small file that came with an answer, in base 64. A view may be shown the same answer again.
-  function saveOnce({ dataset: { file, content, once } }) {
-    if (saved.has(once)) return;
-    saved.add(once);
-    tuiqiao.save(new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]), file);
-  }
+  tuiqiao.notice = (message) => {
+    const notice = Object.assign(document.createElement("div"), { className: "notice", textContent: tuiqiao.say(message) });
+    notice.setAttribute("role", "status");
+    return notice.outerHTML;
+  };
 
   class View {
-    // A view that `leads` is the first of a panel, and asks for all of them.
-    constructor(name, element, trigger, leads) {
-      Object.assign(this, { name, element, trigger, leads, isStale: true });
+    // `action` is what a click in it calls, and `trigger` fires one of its Gradio events.
+    constructor(name, element, action, trigger) {
+      Object.assign(this, { name, element, action, trigger });
       const root = element.firstElementChild;
-      [this.wait, this.refusal, this.parts] = ["wait", "refusal", "parts"].map((part) => make(part, root));
+      const [wait, refusal, parts] = ["wait", "refusal", "parts"].map((part) => make("div", part, root));
+      const pill = make("div", "pill", wait);
+      Object.assign(this, { refusal, parts, doing: make("span", "", pill), stop: make("button", "link", pill) });
+      this.stop.textContent = tuiqiao.say("Stop\u241f停止");
+      this.stop.addEventListener("click", () => tuiqiao.post(`stop?panel=${name}`).catch(console.error));
       root.addEventListener("click", (event) => this.click(event.target.closest("button[data-act]")));
       root.addEventListener("keydown", ({ key, target }) => {
         if (key === "Enter" && target.matches("input[data-act]")) this.send(target, target.value);
@@ -44,48 +43,55 @@
         this.send(form, JSON.stringify(Object.fromEntries(new FormData(form))));
         if (form.parentElement.matches(".byline, .editor")) form.parentElement.open = false;
       });
-      // A hidden tab has no width. What it shows may be out of date by the time it is back.
-      new ResizeObserver(() => (element.offsetWidth ? this.refresh() : (this.isStale = true))).observe(element);
+    }
+
+    get isInSight() {
+      return this.element.offsetWidth > 0;
     }
 
     send(control, value) {
       const subject = control.closest("[data-subject]")?.dataset.subject ?? "";
-      this.trigger("select", { act: control.dataset.act, value, subject });
+      this.act({ act: control.dataset.act, value, subject });
     }
 
-    async click(button) {
+    act(click) {
+      if (this.action) tuiqiao.act({ ...this.action, click });
+    }
+
+    click(button) {
       if (!button) return;
       const { act, value } = button.dataset;
       if ("confirm" in button.dataset && !confirm(tuiqiao.say("Delete it for good?\u241f确定永久删除吗？"))) return;
-      if (!Object.hasOwn(tuiqiao.local, act)) return this.send(button, value);
+      if (Object.hasOwn(tuiqiao.local, act)) this.locally(act, value, button);
+      else this.send(button, value);
+    }
+
+    async locally(act, value, button) {
       try {
         await tuiqiao.local[act](value, button);
       } catch (error) {
-        this.tell(error.message);
+        this.showNotice(tuiqiao.notice(error.message), true);
       }
     }
 
-    tell(message) {
-      this.refusal.shown = undefined;
-      fill(this.refusal, '<div class="notice" role="status" data-reveal></div>');
-      this.refusal.firstChild.textContent = tuiqiao.say(message);
+    // One that answers a click is scrolled to, and takes back what was typed for that click.
+    showNotice(html, isForClick) {
+      fill(this.refusal, html);
+      if (!html || !isForClick) return;
+      this.refusal.scrollIntoView({ block: "nearest" });
+      for (const input of this.parts.querySelectorAll("input[data-act]")) input.value = input.defaultValue;
     }
 
-    show({ parts = [], notice = "", drawnFor, at }) {
+    // Resolves once its figures are painted.
+    show(parts) {
       const focus = this.parts.contains(document.activeElement) && { ...document.activeElement.dataset };
-      parts.forEach((part, index) => this.showPart(part, this.parts.children[index] ?? make("", this.parts)));
+      const painted = parts.map((part, index) => this.showPart(part, this.parts.children[index] ?? make("div", "", this.parts)));
       for (const slot of [...this.parts.children].slice(parts.length)) {
         tuiqiao.discard(slot);
         slot.remove();
       }
       if (focus?.act && !this.parts.contains(document.activeElement)) this.refocus(focus);
-      if (!at) return;
-      this.refusal.shown = undefined; // the same refusal again is scrolled to again
-      fill(this.refusal, notice);
-      if (notice) for (const input of this.parts.querySelectorAll("input[data-act]")) input.value = input.defaultValue;
-      this.drawnFor = JSON.stringify(drawnFor);
-      this.setBusy(false);
-      this.refreshSoon();
+      return Promise.all(painted);
     }
 
     showPart(part, slot) {
@@ -93,8 +99,8 @@
         tuiqiao.discard(slot);
         slot.replaceWith((slot = document.createElement("div")));
       }
-      if (part.figure) tuiqiao.plot(slot, part.figure, (value) => this.trigger("select", { act: "token", value, subject: "" }));
-      else fill(slot, part.html);
+      if (part.figure) return tuiqiao.plot(slot, part.figure, (value) => this.act({ act: "token", value, subject: "" }));
+      fill(slot, part.html);
     }
 
     // Redrawing must not throw a keyboard user back to the top of the page.
@@ -106,72 +112,37 @@
     }
 
     setBusy(isBusy) {
-      clearInterval(this.poller);
+      if (this.element.getAttribute("aria-busy") === String(isBusy)) return;
       this.element.setAttribute("aria-busy", isBusy);
-      this.wait.dataset.doing = tuiqiao.say("Working…\u241f请稍候……");
-      if (!isBusy) return;
-      this.poller = setInterval(async () => {
-        const found = await fetch(tuiqiao.url(`progress?view=${this.name}`)).then((r) => r.json()).catch(() => null);
-        if (found) this.wait.dataset.doing = `${tuiqiao.say(found.doing)} ${Math.round(100 * found.share)}%`;
-      }, POLL);
+      this.doing.textContent = isBusy ? tuiqiao.say("Working…\u241f请稍候……") : "";
+      this.stop.hidden = true;
     }
 
-    refreshSoon() {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => (tuiqiao.composing ? this.refreshSoon() : this.refresh()), PAUSE);
+    // Work that reports its progress can be stopped.
+    showProgress({ doing, share }) {
+      this.doing.textContent = `${tuiqiao.say(doing)} ${Math.round(100 * share)}%`;
+      this.stop.hidden = false;
     }
 
-    refresh() {
-      const isBehind = this.isStale || (this.wanted && this.wanted !== this.drawnFor);
-      if (!hasBegun || !isBehind || !this.element.offsetWidth || !this.leads) return;
-      this.isStale = false;
-      this.wanted = null;
-      this.setBusy(true);
-      this.trigger("expand");
+    reveal() {
+      const { top, bottom } = this.element.getBoundingClientRect();
+      const isInWindow = top >= 0 && Math.min(bottom, top + 300) <= innerHeight;
+      if (!isInWindow) this.element.scrollIntoView({ block: "start" });
     }
   }
 
-  tuiqiao.mount = (name, element, props, trigger, watch) => {
+  tuiqiao.mount = (name, element, { parts, action, panel }, trigger) => {
     tuiqiao.dress();
-    const view = new View(name, element, trigger, props.value.leads);
+    const view = new View(name, element, action, trigger);
     views.set(name, view);
-    watch("value", () => view.show(props.value));
-    view.show(props.value);
+    view.show(latest.get(name) ?? parts);
+    if (panel) tuiqiao.lead(view, panel);
   };
 
-  // Nothing is drawn until the saved settings are back in the controls.
-  tuiqiao.begin = () => {
-    hasBegun = true;
-    views.forEach((view) => view.refresh());
+  tuiqiao.show = (name, parts) => {
+    latest.set(name, parts);
+    return views.get(name)?.show(parts);
   };
 
-  tuiqiao.want = (name, values) => {
-    const view = views.get(name);
-    if (!view || !hasBegun) return;
-    view.wanted = JSON.stringify(values);
-    view.refreshSoon();
-  };
-
-  tuiqiao.busy = (name, reveal) => {
-    const view = views.get(name);
-    if (!view) return;
-    view.setBusy(true);
-    const { top, bottom } = view.element.getBoundingClientRect();
-    const isInSight = top >= 0 && Math.min(bottom, top + 300) <= innerHeight;
-    if (reveal && !isInSight) view.element.scrollIntoView({ block: "start" });
-  };
-
-  tuiqiao.unanswered = (name) => {
-    views.get(name)?.setBusy(false);
-    views.get(name)?.tell("The server did not answer, so this may be out of date. Try again.\u241f服务器没有回应，这里的内容可能已过时，请重试。");
-  };
-
-  // Another window may have changed the workspace meanwhile.
-  document.addEventListener("visibilitychange", () => {
-    if (document.hidden) return;
-    for (const view of views.values()) {
-      view.isStale = true;
-      view.refresh();
-    }
-  });
+  tuiqiao.trigger = (name, event) => views.get(name).trigger(event);
 })();

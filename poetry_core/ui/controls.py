@@ -1,9 +1,8 @@
-"""What a control's value may be. Gradio's own checks would raise an error at the 2 of a 20 being
-typed, and would forget a person's menus at a restart, so they are switched off in favour of these."""
+"""What a control's value may be. It comes from a browser, and may be the 2 of a 20 being typed."""
 
-import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -11,11 +10,20 @@ import gradio as gr
 Control = Any  # a textbox, slider, number, checkbox, radio, dropdown or file input
 Updates = dict[Any, Any]  # new values, or gr.update(…), by component
 
-_KINDS = (gr.Textbox, gr.Slider, gr.Number, gr.Checkbox, gr.Radio, gr.Dropdown, gr.CheckboxGroup)
+CONTROLS = (gr.Textbox, gr.Slider, gr.Number, gr.Checkbox, gr.Radio, gr.Dropdown, gr.CheckboxGroup)
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) < 2**63 and math.isfinite(value)
+
+
+def _texts(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _is_upload(control: Control, path: str) -> bool:
+    """A browser may name no other file of the server's."""
+    return Path(path).resolve().parent.parent == Path(control.GRADIO_CACHE).resolve()
 
 
 def is_listed(control: Control, value: object) -> bool:
@@ -24,9 +32,8 @@ def is_listed(control: Control, value: object) -> bool:
 
 def accepted(control: Control, value: Any) -> Any:
     """The nearest value that the control can hold to what a browser sent."""
-    if isinstance(control, gr.File | gr.UploadButton):  # Gradio has checked that these are uploads
-        uploads = value if isinstance(value, list) else [value]
-        return [upload["path"] for upload in uploads if upload]
+    if isinstance(control, gr.File | gr.UploadButton):
+        return [path for path in _texts(value) if _is_upload(control, path)]
     if isinstance(control, gr.Slider):
         number = value if _is_number(value) else control.value
         number = min(max(number, control.minimum), control.maximum)
@@ -38,7 +45,7 @@ def accepted(control: Control, value: Any) -> Any:
     if isinstance(control, gr.Radio):
         return value if is_listed(control, value) else control.value
     if isinstance(control, gr.CheckboxGroup) or getattr(control, "multiselect", False):
-        return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+        return _texts(value)
     if isinstance(value, str):
         return value.encode(errors="replace").decode()  # JSON allows half a surrogate pair
     return (control.value or "") if isinstance(control, gr.Dropdown) else ""
@@ -48,25 +55,20 @@ def default(control: Control) -> Any:
     return accepted(control, control.value)
 
 
-def is_setting(component: object) -> bool:
-    """Every control that has a name is saved and restored (ui/settings.py)."""
-    return isinstance(component, _KINDS) and component.elem_id is not None
-
-
-def names_of(controls: Iterable[Control]) -> str:
-    """As JavaScript."""
-    return json.dumps([control.elem_id for control in controls])
+def name_of(component: Any) -> str:
+    """Every control that has a name of its own is saved and restored (ui/settings.py)."""
+    return str(component.elem_id or f"#{component._id}")
 
 
 def new_values(updates: Updates) -> dict[Control, Any]:
     values = {}
     for component, update in updates.items():
-        if isinstance(component, _KINDS) and (not isinstance(update, dict) or "value" in update):
+        if isinstance(component, CONTROLS) and (not isinstance(update, dict) or "value" in update):
             values[component] = update["value"] if isinstance(update, dict) else update
     return values
 
 
-def folds_around(control: Control) -> Iterator[gr.Accordion]:
+def _folds_around(control: Control) -> Iterator[gr.Accordion]:
     while control := control.parent:
         if isinstance(control, gr.Accordion):
             yield control
@@ -77,6 +79,6 @@ def opened_folds(updates: Updates) -> Updates:
     return {
         fold: gr.update(open=True)
         for control, value in new_values(updates).items()
-        if value != default(control) and is_setting(control)
-        for fold in folds_around(control)
+        if value != default(control) and control.elem_id
+        for fold in _folds_around(control)
     }

@@ -17,8 +17,8 @@ _CHARSET = b'<meta charset="utf-8" />'
 
 class WithHead:
     def __init__(self, app: ASGIApp) -> None:
-        names = ("page.js", "settings.js", "views.js", "figures.js", "card.js")
-        scripts = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
+        names = ("page", "controls", "settings", "panels", "views", "figures", "card")
+        scripts = "\n".join((ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in names)
         rules = _ROOT_RULES + (ASSETS / "lab.css").read_text(encoding="utf-8")
         self.app = app
         self.head = f"<script>{scripts}</script><style>{rules}</style>".encode()

@@ -4,14 +4,17 @@ import gradio as gr
 
 from poetry_core.text import Text
 from poetry_core.ui import check_tab, embeddings_tab, endpoints, inside_tab, train_tab, write_tab
+from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import button, html, t, tag
 from poetry_core.ui.menus import Menus
 from poetry_core.ui.panel import Page, Panel
-from poetry_core.ui.settings import keep_settings
+from poetry_core.ui.settings import connect_controls
 from poetry_core.ui.view import view
+from poetry_core.ui.visit import Visit
 from poetry_core.workspace.refs import DEFAULT_MODEL
 from poetry_core.workspace.trainer import Trainer
 
+_REFILL_SECONDS = 3
 _TABS = {
     "write": (Text("Write", "写诗"), write_tab),
     "embeddings": (Text("Embeddings", "词向量"), embeddings_tab),
@@ -39,23 +42,27 @@ def _masthead(menus: Menus) -> gr.Dropdown:
         )
 
 
-def build_page(trainer: Trainer) -> gr.Blocks:
+def _keep_the_menu_filled(page: Page) -> None:
+    def draw(visit: Visit) -> Updates:
+        if page.trainer.is_busy(
+            visit.workspace
+        ):  # its model is to be listed, whichever tab is open
+            visit.answer.redraw(page.status, after=_REFILL_SECONDS)
+        return page.menus.refill(visit, page.model)
+
+    Panel(page, draw, [page.status])
+
+
+def build_page(trainer: Trainer) -> Page:
     blocks, menus = gr.Blocks(title="推敲 Tuiqiao", analytics_enabled=False), Menus()
     with blocks:
         model, status = _masthead(menus), view("page-status")
         with gr.Tabs(elem_id="tabs") as tabs:
-            page = Page(blocks, tabs, model, menus, trainer)
+            page = Page(blocks, tabs, status, model, menus, trainer)
             for name, (label, tab) in _TABS.items():
                 with gr.Tab(t(*label), id=name):
                     tab.build(page)
-        # A run, another window or the command line may have added a model, or taken one away.
-        Panel(
-            page,
-            lambda visit: menus.refill(visit, model),
-            [status],
-            sets=[model],
-            also=[tabs.change],
-        )
-        keep_settings(page)
+        _keep_the_menu_filled(page)
+        connect_controls(page)
         endpoints.register()
-    return blocks
+    return page

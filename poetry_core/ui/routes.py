@@ -1,8 +1,12 @@
-"""What the page's own scripts fetch: downloads, settings, progress, limits and plotly."""
+"""What the page's own scripts fetch: panels, downloads, settings, limits and plotly."""
 
 import json
 import re
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
 from importlib.resources import files
+from typing import Any
 from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
@@ -12,18 +16,28 @@ from starlette.routing import Route
 
 from poetry_core.corpus.store import as_json
 from poetry_core.text import InputError
+from poetry_core.ui.calls import Calls
 from poetry_core.ui.markup import both
-from poetry_core.ui.visit import under_way
+from poetry_core.ui.panel import Page
+from poetry_core.ui.settings import restored
 from poetry_core.ui.visitors import workspace_of
 from poetry_core.workspace import settings, vectors
+from poetry_core.workspace.anthology import ANTHOLOGY_NAME, Anthology
 from poetry_core.workspace.failures import explain
 from poetry_core.workspace.refs import Ref
-from poetry_core.workspace.workspace import Workspace
+from poetry_core.workspace.workspace import REPORT_FILE, Workspace
 
 
 def _file(workspace: Workspace, what: str) -> tuple[str, str, bytes]:
-    """A name, a suffix and the content. `what` is KIND/THING, or KIND/SOURCE/MODEL for vectors."""
+    """A name, a suffix and the content. `what` is KIND/THING, KIND/SOURCE/MODEL for vectors,
+    or anthology/SUFFIX/QUERY."""
     kind, _, rest = what.partition("/")
+    if kind == "report":
+        return "tuiqiao-report", ".zip", workspace.file(REPORT_FILE).read_bytes()
+    if kind == "anthology":
+        suffix, _, query = rest.partition("/")
+        suffix = ".docx" if suffix == ".docx" else ".txt"
+        return ANTHOLOGY_NAME, suffix, Anthology(workspace).exported(query, suffix)
     if kind in ("word2vec", "projector"):
         source, _, rest = rest.partition("/")
         model = Ref.parse(rest)
@@ -64,10 +78,12 @@ async def _save_settings(request: Request) -> Response:
     return Response(status_code=204)
 
 
-def _progress(request: Request) -> Response:
-    found = under_way.get((workspace_of(request).root, request.query_params.get("view", "")))
-    answer = {"share": found[0], "doing": both(found[1])} if found else None
-    return JSONResponse(answer, headers={"Cache-Control": "no-store"})
+async def _restore_settings(page: Page, request: Request) -> Response:
+    held: dict[str, Any] = {}
+    with suppress(ValueError, TypeError, RecursionError):
+        held = dict(json.loads(await request.body()))
+    answer = await run_in_threadpool(restored, page, workspace_of(request), held)
+    return JSONResponse(asdict(answer))
 
 
 def _upload_limit(request: Request) -> Response:
@@ -77,13 +93,19 @@ def _upload_limit(request: Request) -> Response:
 
 def _plotly(_: Request) -> Response:
     script = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(script), media_type="text/javascript")
+    return FileResponse(
+        str(script), media_type="text/javascript", headers={"Cache-Control": "max-age=86400"}
+    )
 
 
-ROUTES = [
-    Route("/tuiqiao/download", _download),
-    Route("/tuiqiao/settings", _save_settings, methods=["POST"]),
-    Route("/tuiqiao/progress", _progress),
-    Route("/tuiqiao/upload-limit", _upload_limit),
-    Route("/tuiqiao/plotly.js", _plotly),
-]
+def routes(page: Page) -> list[Route]:
+    calls = Calls(page)
+    return [
+        Route("/tuiqiao/call", calls.begin, methods=["POST"]),
+        Route("/tuiqiao/stop", calls.stop, methods=["POST"]),
+        Route("/tuiqiao/download", _download),
+        Route("/tuiqiao/settings", _save_settings, methods=["POST"]),
+        Route("/tuiqiao/restore", partial(_restore_settings, page), methods=["POST"]),
+        Route("/tuiqiao/upload-limit", _upload_limit),
+        Route("/tuiqiao/plotly.js", _plotly),
+    ]

@@ -72,7 +72,7 @@ def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
     from poetry_core.ui.head import WithHead
     from poetry_core.ui.markup import translations
     from poetry_core.ui.page import build_page
-    from poetry_core.ui.routes import ROUTES
+    from poetry_core.ui.routes import routes
     from poetry_core.ui.theme import theme
     from poetry_core.ui.visitors import LOOPBACK, Doorkeeper
     from poetry_core.workspace.trainer import Trainer
@@ -91,7 +91,8 @@ def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
         or os.environ.get("GRADIO_SHARE", "").lower() == "true"
         or "google.colab" in sys.modules  # where Gradio makes a share link unasked
     )
-    blocks = build_page(Trainer())
+    page = build_page(Trainer())
+    blocks = page.blocks
     blocks.queue(api_open=False, max_size=500)
     blocks.space_id = None  # or the page adds a banner, which calls Hugging Face and Google Fonts
     try:
@@ -111,7 +112,7 @@ def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
             pwa=False,
             prevent_thread_lock=True,
             app_kwargs={
-                "routes": ROUTES,
+                "routes": routes(page),
                 "middleware": [Middleware(Doorkeeper, shared=shared), Middleware(WithHead)],
             },
         )

@@ -23,13 +23,13 @@ def parts(*items: Markup | Figure | None) -> Parts:
 
 
 def view(name: str, *items: Markup | Figure) -> gr.HTML:
-    """Its `select` event is a click inside it, and its `expand` event asks for it to be drawn.
+    """Its value only starts it off: drawings go from a panel straight to assets/views.js.
 
     gr.Plot would rebuild its figure at each update and lose the zoom, and has no click event."""
     return gr.HTML(
         {"parts": parts(*items)},
         html_template="<div></div>",
-        js_on_load=f"tuiqiao.mount('{name}', element, props, trigger, watch)",
+        js_on_load=f"tuiqiao.mount('{name}', element, props.value, trigger)",
         apply_default_css=False,
         elem_id=name,
         elem_classes="view",

@@ -1,19 +1,16 @@
 """What a handler is given: who is asking, what their controls hold, and what they clicked."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import gradio as gr
 
+from poetry_core.corpus.download import Progress
 from poetry_core.modelfile.model import Model
-from poetry_core.text import Text
+from poetry_core.ui.answer import Answer
 from poetry_core.ui.controls import Control, Updates, accepted, new_values
 from poetry_core.workspace.refs import Ref
 from poetry_core.workspace.workspace import Workspace
-
-# How far each slow handler has got, by workspace and view. The browser polls it (ui/routes.py).
-under_way: dict[tuple[Path, str], tuple[float, Text]] = {}
 
 
 class Click(NamedTuple):
@@ -22,13 +19,6 @@ class Click(NamedTuple):
     act: str = ""
     value: str = ""
     subject: str = ""  # the nearest data-subject around it: what the view was showing
-
-    @classmethod
-    def of(cls, event: gr.EventData | None) -> "Click":
-        try:
-            return cls(*(str(getattr(event, name)) for name in cls._fields))
-        except (AttributeError, TypeError):  # it is not a view's event
-            return cls()
 
     @property
     def number(self) -> int:
@@ -41,7 +31,8 @@ class Visit:
     sent: dict[Control, Any]
     click: Click
     model_menu: gr.Dropdown
-    view_name: str  # where progress and refusals are shown
+    progress: Progress = lambda *_: None  # it raises Cancelled once the person has pressed Stop
+    answer: Answer = field(default_factory=Answer)
 
     def __getitem__(self, control: Control) -> Any:
         return accepted(control, self.sent[control])
@@ -59,9 +50,3 @@ class Visit:
 
     def after(self, updates: Updates) -> "Visit":
         return replace(self, sent=self.sent | new_values(updates))
-
-    def progress(self, share: float, doing: Text) -> None:
-        under_way[self.workspace.root, self.view_name] = share, doing
-
-    def end(self) -> None:
-        under_way.pop((self.workspace.root, self.view_name), None)

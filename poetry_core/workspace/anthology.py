@@ -6,14 +6,18 @@ import json
 import uuid
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from poetry_core.paths import replacing
+from poetry_core.printing.export import export
 from poetry_core.printing.pieces import Piece
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.workspace import documents
 from poetry_core.workspace.workspace import Workspace
 from poetry_core.writing.revision import LONGEST_NAME, Draft
 
+ANTHOLOGY_NAME = "诗选 anthology"  # of its export and its corpus, for either language
 MOST_ENTRIES = 1000
 _FILE = "anthology.jsonl"
 
@@ -59,6 +63,12 @@ class Anthology:
     def matching(self, query: str) -> list[Entry]:
         entries = self.entries()
         return [entry for entry in entries if entry.piece.matches(query)] if query else entries
+
+    def exported(self, query: str, suffix: str) -> bytes:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "anthology" + suffix)
+            export([entry.piece for entry in self.matching(query)], path)
+            return path.read_bytes()
 
     def damaged(self) -> int:
         """How many entries cannot be read."""

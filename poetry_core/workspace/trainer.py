@@ -50,6 +50,9 @@ class Trainer:
             if not self._queue:
                 self._standby.prepare()
 
+    def is_busy(self, workspace: Workspace) -> bool:
+        return workspace.root in self._active
+
     def heat(self, workspace: Workspace) -> Heat:
         """The person's present runs, or else their last."""
         active = self._active.get(workspace.root)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from poetry_core.embeddings.space import Space
     from poetry_core.modelfile.model import Model
 
+REPORT_FILE = "report.zip"  # the last one exported, for the browser to fetch
 _CACHED_MODELS = 6
 _NOBODY = "nobody"  # the folder, never made, of a request that has no secret
 _loading = threading.Lock()  # so that a burst of first requests loads a model once

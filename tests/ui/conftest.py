@@ -2,7 +2,7 @@ import pytest
 from browser import chromium, server, visit
 from playwright.sync_api import expect
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")

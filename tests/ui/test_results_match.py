@@ -99,7 +99,6 @@ def test_the_train_tab_opens_calm_and_refuses_what_cannot_apply(page):
     settle(page)
     expect(page.locator(".notice:visible, .toast-body")).to_have_count(0)
     page.get_by_label("Learn my style").click()
-    settle(page)  # a drawing that is still on its way would replace the refusal
     page.click("#race")
     expect(page.locator("#train-status .notice")).to_contain_text("no four to race")
     page.get_by_label("Textbook network").click()

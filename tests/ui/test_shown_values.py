@@ -63,7 +63,7 @@ def test_a_half_typed_or_foreign_value_becomes_one_that_the_control_can_hold():
 
 
 def test_every_control_has_a_name_of_its_own_so_that_it_is_saved():
-    components = build_page(Trainer()).blocks.values()
+    components = build_page(Trainer()).blocks.blocks.values()
     shown = [
         each
         for each in components
@@ -101,7 +101,7 @@ def test_each_selection_offered_can_be_made_and_shown_in_any_kind_of_poem(text, 
 
     def click(action, value):
         sent = Click(action, value, bench.desk.draft.text)
-        visit = Visit(workspace, {menu: "tiny-lstm"}, sent, menu, "desk")
+        visit = Visit(workspace, {menu: "tiny-lstm"}, sent, menu)
         act(bench, visit)
         return show_desk(bench, visit)
 

@@ -127,7 +127,7 @@ class Checking:
         panel = Panel(page, self.draw, [self.desk], controls)
         panel.on([go.click], reveal=True)
         panel.offer(tries, [self.text, self.form])
-        panel.on([self.desk.select], self.click, sets=controls)
+        panel.on([self.desk], self.click)
 
     def draw(self, visit: Visit) -> Updates:
         with opened(visit.workspace, _BENCH) as bench:

@@ -109,7 +109,7 @@ class Cosine:
         view("cosine-about", _ABOUT)
         panel = Panel(page, self.draw, [self.grid, self.worked], [self.text, self.source])
         panel.offer(tries, [self.text])
-        panel.on([self.worked.select], self.add_token, sets=[self.text])
+        panel.on([self.worked], self.add_token)
 
     def add_token(self, visit: Visit) -> Updates:
         return {self.text: f"{visit[self.text]} {visit.click.value}"}

@@ -99,7 +99,7 @@ class Maps:
         ]
         panel = Panel(page, self.draw, [self.map, self.token], [*set_by_examples, self.count])
         panel.offer(tries, set_by_examples)
-        panel.on([self.map.select, self.token.select], self.click, sets=[self.search])
+        panel.on([self.map, self.token], self.click)
 
     def click(self, visit: Visit) -> Updates:
         if visit.click.act != "fetch":

@@ -159,7 +159,7 @@ class Routes:
                         )
         self.grids, self.working = view("routes"), view("route-working")
         views = [self.grids, self.working]
-        panel = Panel(page, self.draw, views, [self.text], reads=[self.corpus], sets=[self.corpus])
+        panel = Panel(page, self.draw, views, [self.text], reads=[self.corpus])
         panel.offer(tries, [self.text])
         for trigger, action, source in (
             (poems.click, self.from_poems, self.corpus),
@@ -167,7 +167,7 @@ class Routes:
             (self.files.upload, self.from_files, self.files),
         ):
             reads = [source, self.unit, self.window]
-            panel.on([trigger], action, reads=reads, sets=[self.text], reveal=True, heavy=True)
+            panel.on([trigger], action, reads=reads, reveal=True, heavy=True)
 
     def draw(self, visit: Visit) -> Updates:
         built = vectors.built(visit.workspace)

@@ -190,7 +190,7 @@ class Unrolled:
         controls = [self.text, self.layer, self.unit, self.step]
         panel = Panel(page, self.draw, [self.top, self.states], controls)
         panel.offer(tries, [page.model, self.layer, self.unit])
-        panel.on([self.top.select], lambda visit: {self.step: visit.click.number}, sets=[self.step])
+        panel.on([self.top], lambda visit: {self.step: visit.click.number})
 
     def draw(self, visit: Visit) -> Updates:
         model, text, number = visit.model, visit[self.text], visit[self.layer]

@@ -98,7 +98,7 @@ class NextCharacter:
         controls = [self.start, self.form, self.rules, self.temperature, self.top_k, self.top_p]
         panel = Panel(page, self.draw, [self.bars], controls)
         panel.offer(tries, [self.start, self.form])
-        panel.on([self.bars.select], self.click, sets=[self.start])
+        panel.on([self.bars], self.click)
 
     def click(self, visit: Visit) -> Updates:
         """The click is for the text that its bars were drawn for, so a repeated one adds nothing."""

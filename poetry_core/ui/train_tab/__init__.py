@@ -3,7 +3,6 @@
 import gradio as gr
 
 from poetry_core.ui.panel import Page
-from poetry_core.ui.train_tab.comparing import Comparing
 from poetry_core.ui.train_tab.corpora import Corpora
 from poetry_core.ui.train_tab.method import Method
 from poetry_core.ui.train_tab.models import Models
@@ -18,8 +17,5 @@ def build(page: Page) -> None:
         with gr.Column(scale=3, min_width=300):
             starting = Starting(page, method)
             watching = Watching(page)
-            models = Models(page, method)
-            comparing = Comparing(page)
-    starting.wire(watching)
-    models.wire(watching, comparing.menu)
-    watching.wire(models)
+            Models(page, method, watching)
+    starting.wire(watching.run)

@@ -24,10 +24,8 @@ class Comparing:
                 elem_id="compared",
             )
             self.overlay = view("comparison")
-            self.exporting = Exporting("comparison-report", self._reported)
-        self.exporting.wire(
-            Panel(page, self.draw, [self.overlay, self.exporting.view], [self.menu])
-        )
+            Exporting(page, "comparison-report", self._reported, self.menu)
+        Panel(page, self.draw, [self.overlay], [self.menu])
 
     def _runs(self, visit: Visit) -> dict[Ref, Run | None]:
         return {
@@ -42,7 +40,4 @@ class Comparing:
         empty = hint(
             "Choose models above to overlay their curves.", "在上面选几个模型，即可叠加它们的曲线。"
         )
-        return {
-            self.overlay: show_runs(None, runs) if runs else parts(empty),
-            self.exporting.view: self.exporting.draw(visit),
-        }
+        return {self.overlay: show_runs(None, runs) if runs else parts(empty)}

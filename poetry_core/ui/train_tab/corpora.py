@@ -128,7 +128,7 @@ class Corpora:
                 elem_id="read-again",
             )
 
-        panel = Panel(page, self.draw, [self.about, self.doubts], [self.menu], sets=[self.menu])
+        panel = Panel(page, self.draw, [self.about, self.doubts], [self.menu])
         how = [self.layout, self.field]
         panel.on([self.files.upload], self.upload, reads=[self.files, *how], heavy=True)
         panel.on([read_paste.click], self.paste, reads=[self.text, *how], reveal=True, heavy=True)
@@ -139,8 +139,8 @@ class Corpora:
             reveal=True,
             heavy=True,
         )
-        panel.on([self.doubts.select], self.take_offer, reads=[self.text], heavy=True)
-        panel.on([self.about.select], self.delete)
+        panel.on([self.doubts], self.take_offer, reads=[self.text], heavy=True)
+        panel.on([self.about], self.delete)
 
     def draw(self, visit: Visit) -> Updates:
         updates = self.page.menus.refill(visit, self.menu)

@@ -19,7 +19,7 @@ from poetry_core.writing.writer import Written, before_and_after
 _WORDS = 24  # shown
 
 
-def fine_tuned(heat: Heat) -> Ref | None:
+def _fine_tuned(heat: Heat) -> Ref | None:
     """The model of a single run that went on from another, once it has ended."""
     if len(heat.jobs) != 1 or heat.is_active:
         return None
@@ -45,15 +45,11 @@ def _slip(label: Text, written: Written, words: list[str]) -> Markup:
 class Learned:
     """It is a panel of its own, so that a run's ending is not kept waiting for the two poems."""
 
-    def __init__(self) -> None:
-        self.view = view("learned")
-        self.model = gr.Textbox(visible=False)  # the run's panel names the model here
+    def __init__(self, page: Page, ending: gr.Textbox) -> None:
+        self.trainer, self.view = page.trainer, view("learned")
         self.seed = gr.Number(1, visible=False)
-
-    def wire(self, page: Page) -> None:
-        self.trainer = page.trainer
-        panel = Panel(page, self.draw, [self.view], [self.model, self.seed], lane="writing")
-        panel.on([self.view.select], self.again, sets=[self.seed])
+        panel = Panel(page, self.draw, [self.view], [ending, self.seed], lane="writing")
+        panel.on([self.view], self.again)
 
     def again(self, visit: Visit) -> Updates:
         return {self.seed: visit[self.seed] + 1}
@@ -72,7 +68,7 @@ class Learned:
     def draw(self, visit: Visit) -> Updates:
         workspace = visit.workspace
         heat = self.trainer.heat(workspace)
-        name = fine_tuned(heat)
+        name = _fine_tuned(heat)
         if not name or not (style := workspace.model(name).style):
             return {self.view: []}
         base, seed = self._base(visit, heat), visit[self.seed]

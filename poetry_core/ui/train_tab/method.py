@@ -127,7 +127,7 @@ class Method:
             )
         self.advanced = [*self.numbers.values(), self.without, self.random_start]
         self.controls = [corpus, self.way, self.arch, self.seconds, self.name, *self.advanced]
-        Panel(page, self.draw, [self.plan], self.controls, sets=[self.arch, self.seconds])
+        Panel(page, self.draw, [self.plan], self.controls)
 
     def _given(self, visit: Visit) -> dict[str, Any]:
         """The advanced settings that are not left to the plan."""

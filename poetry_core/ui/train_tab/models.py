@@ -10,6 +10,7 @@ from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import Child, button, hint, t, table, tag
 from poetry_core.ui.menus import NETWORKS
 from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.train_tab.comparing import Comparing
 from poetry_core.ui.train_tab.method import Method
 from poetry_core.ui.train_tab.runs import corpus_of, perplexity_of
 from poetry_core.ui.train_tab.watching import Watching
@@ -60,18 +61,16 @@ def _row(model: Ref, path: Path) -> list[Child]:
 
 
 class Models:
-    def __init__(self, page: Page, method: Method) -> None:
-        self.page, self.method = page, method
+    def __init__(self, page: Page, method: Method, watching: Watching) -> None:
+        self.page, self.method, self.run = page, method, watching.run
         with gr.Accordion(t("My models", "我的模型"), open=True):
             self.shelf = view("models")
             self.upload = gr.UploadButton(
                 t("Upload a model", "上传模型"), size="sm", elem_id="model-upload"
             )
-
-    def wire(self, watching: Watching, compared: gr.Dropdown) -> None:
-        self.watching, self.menus = watching, [self.page.model, compared]
-        panel = Panel(self.page, self.draw, [self.shelf], reads=self.menus, sets=self.menus)
-        panel.on([self.shelf.select], self.click, reads=self.method.controls, sets=[watching.bell])
+        self.menus = [page.model, Comparing(page).menu]
+        panel = Panel(page, self.draw, [self.shelf], [watching.ending], reads=self.menus)
+        panel.on([self.shelf], self.click, reads=method.controls)
         panel.on([self.upload.upload], self.add, reads=[self.upload], heavy=True)
 
     def draw(self, visit: Visit) -> Updates:
@@ -91,10 +90,8 @@ class Models:
 
     def click(self, visit: Visit) -> Updates:
         workspace, trainer, click = visit.workspace, self.page.trainer, visit.click
-        model, updates = (
-            Ref.parse(click.subject),
-            self.watching.wake(reveal=click.act in ("resume", "more")),
-        )
+        model = Ref.parse(click.subject)
+        updates: Updates = {}
         trainer.require_unused(workspace, model)
         if click.act == "rename":
             renamed = rename_model(workspace, model, click.value)
@@ -108,4 +105,5 @@ class Models:
             trainer.start(
                 workspace, visit.ref(self.method.corpus), [self.method.further(visit, model)]
             )
+        visit.answer.redraw(self.run, reveal=click.act in ("resume", "more"))
         return updates

@@ -3,14 +3,13 @@
 import gradio as gr
 
 from poetry_core.text import Text
-from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.train_tab.method import Method
 from poetry_core.ui.train_tab.varying import RACE, Varying
-from poetry_core.ui.train_tab.watching import Watching
 from poetry_core.ui.view import examples, view
 from poetry_core.ui.visit import Visit
+from poetry_core.workspace.jobs import Job
 
 _EXAMPLES = [
     (
@@ -37,24 +36,23 @@ class Starting:
         self.varying = Varying(page, method, self.race)
         self.status = view("train-status")  # apart from the run's view, which is redrawn as it goes
 
-    def wire(self, watching: Watching) -> None:
+    def wire(self, run: gr.HTML) -> None:
         trainer, method = self.page.trainer, self.method
 
-        def train(visit: Visit) -> Updates:
-            trainer.start(visit.workspace, visit.ref(method.corpus), [method.job(visit)])
-            return watching.wake()
+        def start(visit: Visit, jobs: list[Job]) -> None:
+            trainer.start(visit.workspace, visit.ref(method.corpus), jobs)
+            visit.answer.redraw(run, reveal=True)
 
-        def race(visit: Visit) -> Updates:
-            trainer.start(visit.workspace, visit.ref(method.corpus), self.varying.jobs(visit))
-            return watching.wake()
+        def train(visit: Visit) -> None:
+            start(visit, [method.job(visit)])
 
-        def stop(visit: Visit) -> Updates:
+        def stop(visit: Visit) -> None:
             trainer.stop(visit.workspace)
-            return watching.wake()
+            visit.answer.redraw(run, reveal=True)
 
         controls = [*method.controls, *self.varying.controls]
-        panel = Panel(self.page, lambda _: None, [self.status], controls, sets=[watching.bell])
+        panel = Panel(self.page, lambda _: None, [self.status], controls)
         panel.on([self.train.click], train)
-        panel.on([self.race.click], race)
+        panel.on([self.race.click], lambda visit: start(visit, self.varying.jobs(visit)))
         panel.on([self.stop.click], stop)
         panel.offer(self.examples, method.controls, train)

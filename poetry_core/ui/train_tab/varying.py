@@ -51,7 +51,7 @@ class Varying:
             self.plan = view("vary-plan")
         self.controls = [self.setting, self.values, self.seeds]
         in_browser([self.setting.select], "() => ''", outputs=[self.values])
-        Panel(page, self.draw, [self.plan], [*self.controls, *method.controls], sets=[start])
+        Panel(page, self.draw, [self.plan], [*self.controls, *method.controls])
 
     def jobs(self, visit: Visit) -> list[Job]:
         setting = visit[self.setting]

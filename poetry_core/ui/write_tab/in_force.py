@@ -41,15 +41,10 @@ class InForce:
         folded = [controls[name] for name in _FOLDED]
         slider, start, manner = controls["opening"], controls["start"], controls["manner"]
         panel = Panel(
-            page,
-            self.draw,
-            [controls.in_force, controls.pattern],
-            folded,
-            reads=[manner],
-            sets=[slider, manner, self.openings],
+            page, self.draw, [controls.in_force, controls.pattern], folded, reads=[manner]
         )
-        panel.on([controls.in_force.select], self.clear, sets=folded)
-        panel.on([controls["length"].input, controls["count"].input], self.use_sliders, sets=folded)
+        panel.on([controls.in_force], self.clear)
+        panel.on([controls["length"].input, controls["count"].input], self.use_sliders)
         # The slider and the box keep in step in the browser, where dragging has no round trip.
         scrub = "(rank, openings) => [...openings][rank - 1] ?? ''"
         follow = "(start, openings) => tuiqiao.showOpening(start, openings)"

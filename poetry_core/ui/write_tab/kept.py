@@ -1,15 +1,10 @@
 """The anthology under the desk: searching it, editing it, exporting it and learning its style."""
 
-import base64
-import secrets
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import gradio as gr
 from markupsafe import Markup
 
-from poetry_core.printing.export import export
 from poetry_core.text import InputError, Text
 from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe, require_enough
 from poetry_core.ui.controls import Updates
@@ -30,7 +25,7 @@ from poetry_core.ui.panel import Page
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
 from poetry_core.ui.write_tab.slips import slip
-from poetry_core.workspace.anthology import Anthology, Entry
+from poetry_core.workspace.anthology import ANTHOLOGY_NAME, Anthology, Entry
 from poetry_core.workspace.benches import Bench
 from poetry_core.workspace.jobs import Job
 from poetry_core.workspace.refs import DEFAULT_MODEL
@@ -38,7 +33,6 @@ from poetry_core.writing.desk import Desk
 from poetry_core.writing.revision import LONGEST_NAME
 
 _PAGE = 24
-_NAME = "诗选 anthology"  # of its export and its corpus, for either language
 _FIELDS = {
     "title": Text("Title", "题目"),
     "author": Text("Author", "作者"),
@@ -75,7 +69,10 @@ def _listing(anthology: Anthology, bench: Bench, is_traditional: bool) -> Markup
         f"Found: {len(found)}. Exporting and learning use only these.",
         f"找到 {len(found)} 首。导出与学习只用这些。",
     )
-    exports = [button(label, "export", suffix) for suffix, label in _EXPORTS.items()]
+    exports = [
+        button(label, "download", f"anthology/{suffix}/{bench.query}")
+        for suffix, label in _EXPORTS.items()
+    ]
     return html(
         form("find", Text("Search", "查找"), box),
         count if bench.query else None,
@@ -98,17 +95,6 @@ def _show(anthology: Anthology, bench: Bench, is_traditional: bool) -> Markup:
     )
 
 
-def _exported(entries: list[Entry], suffix: str) -> Markup:
-    """The file travels with the answer, and assets/views.js saves it."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "anthology" + suffix)
-        export([entry.piece for entry in entries], path)
-        content = base64.b64encode(path.read_bytes()).decode()
-    return tag(
-        "span", data_file=_NAME + suffix, data_content=content, data_once=secrets.token_hex()
-    )
-
-
 class Kept:
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -116,29 +102,21 @@ class Kept:
 
     def draw(self, bench: Bench, visit: Visit, is_traditional: bool) -> Updates:
         shown = {self.view: parts(_show(Anthology(visit.workspace), bench, is_traditional))}
-        return shown if visit.click.act in ("export", "learn") else shown | {self.news: parts()}
+        return shown if visit.click.act == "learn" else shown | {self.news: parts()}
 
     def _learn(self, entries: list[Entry], visit: Visit) -> Markup:
         workspace, poems = visit.workspace, [entry.draft.poem for entry in reversed(entries)]
         require_enough(len({poem.text for poem in poems}))
-        corpus = workspace.add_corpus(_NAME, poems)
+        corpus = workspace.add_corpus(ANTHOLOGY_NAME, poems)
         job = Job(f"{corpus.name} style", Recipe(seconds=DEFAULT_SECONDS), DEFAULT_MODEL)
         self.page.trainer.start(workspace, corpus, [job])
+        visit.answer.redraw(self.page.status)
         started = Text(
             f"Learning the style of {len(poems)} poems, as the model “{job.name}”.",
             f"正在学这 {len(poems)} 首诗的风格，模型名为“{job.name}”。",
         )
         watch = button(Text("Watch it in the Train tab", "到“训练”页查看"), "train-tab")
         return notice(started, " ", watch, reveal=True)
-
-    def _use(self, entries: list[Entry], visit: Visit) -> Markup:
-        """A refusal is given here, beside the button."""
-        try:
-            if visit.click.act == "learn":
-                return self._learn(entries, visit)
-            return _exported(entries, ".docx" if visit.click.value == ".docx" else ".txt")
-        except InputError as error:
-            return notice(error.text, reveal=True)
 
     def click(self, bench: Bench, visit: Visit) -> Updates:
         click, anthology = visit.click, Anthology(visit.workspace)
@@ -159,8 +137,12 @@ class Kept:
                 bench.query, bench.page = query[:LONGEST_NAME], 0
             case "page":
                 bench.page = click.number
-            case "export" | "learn":
-                return {self.news: parts(self._use(anthology.matching(bench.query), visit))}
+            case "learn":
+                try:
+                    news = self._learn(anthology.matching(bench.query), visit)
+                except InputError as error:  # it is given here, beside the button
+                    news = notice(error.text, reveal=True)
+                return {self.news: parts(news)}
             case "train-tab":
-                return {self.page.tabs: gr.Tabs(selected="train")}
+                return {self.page.tabs: gr.update(selected="train")}
         return {}

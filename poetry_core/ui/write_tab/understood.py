@@ -15,7 +15,6 @@ from poetry_core.workspace.benches import Bench, Heard
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.request import Request
 
-SET_BY_THE_TOPIC = ("length", "count", "tune", "acrostic", "edited_for", *EDITS)
 _QUATRAIN = 4  # lines
 _NO_TOPIC = "-"  # for edits that have been written with, though there was no topic
 
@@ -108,7 +107,7 @@ class Understood:
         in_browser([topic.change], clear, [topic, edited_for, *edits], [edited_for, *edits])
         shown = controls.understood
         panel = Panel(page, self.draw, [shown], [topic, controls["acrostic"], *edits])
-        panel.on([shown.select], self.edit, sets=[edited_for, *edits])
+        panel.on([shown], self.edit)
 
     def draw(self, visit: Visit) -> Updates:
         controls, shown = self.controls, None

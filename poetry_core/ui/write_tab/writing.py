@@ -13,7 +13,7 @@ from poetry_core.ui.visit import Visit
 from poetry_core.ui.write_tab.controls import SET_BY_EXAMPLES, Controls
 from poetry_core.ui.write_tab.kept import Kept
 from poetry_core.ui.write_tab.slips import show_batch
-from poetry_core.ui.write_tab.understood import SET_BY_THE_TOPIC, follow_the_topic
+from poetry_core.ui.write_tab.understood import follow_the_topic
 from poetry_core.workspace.benches import Batch, Bench, Offer, opened
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
@@ -44,21 +44,12 @@ class Writing:
     def __init__(self, page: Page, controls: Controls, desk: gr.HTML, kept: Kept) -> None:
         self.controls, self.desk, self.kept = controls, desk, kept
         every = list(controls.named.values())
-        panel = Panel(
-            page,
-            self.draw,
-            [desk],
-            [controls["script"]],
-            reads=every,
-            sets=[kept.view, kept.news],
-            lane="writing",
-        )
+        panel = Panel(page, self.draw, [desk], [controls["script"]], reads=every, lane="writing")
         submits = [box.submit for box in every if isinstance(box, gr.Textbox)]
-        followers = [controls[name] for name in SET_BY_THE_TOPIC]
-        panel.on([controls.go.click, *submits], self.write, sets=followers, reveal=True)
+        panel.on([controls.go.click, *submits], self.write, reveal=True)
         panel.offer(controls.examples, [controls[name] for name in SET_BY_EXAMPLES], self.write)
-        panel.on([desk.select], self.click)
-        panel.on([kept.view.select, kept.news.select], self.click_kept, sets=[page.tabs])
+        panel.on([desk], self.click)
+        panel.on([kept.view, kept.news], self.click_kept)
 
     def draw(self, visit: Visit) -> Updates:
         is_traditional = visit[self.controls["script"]]
