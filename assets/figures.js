@@ -4,7 +4,9 @@
   const load = () =>
     (loading ??= new Promise((onload, onerror) =>
       document.head.append(Object.assign(document.createElement("script"), { src: tuiqiao.url("plotly.js"), onload, onerror })),
-    ));
+    ).catch(() => (loading = null)));
+  // The Write tab needs no plotly, which is large. It is fetched as soon as another tab is pointed at.
+  addEventListener("pointerover", ({ target }) => target.matches?.("[role=tab][aria-selected=false]") && load());
 
   function themed(slot) {
     const figure = JSON.parse(slot.source, (_, value) => (typeof value === "string" ? tuiqiao.say(value) : value));
@@ -33,15 +35,27 @@
     return figure;
   }
 
+  // How the map's axes place a point, in pixels. Until plotly has laid them out, it is a close guess.
+  function axesOf(slot, { at }, layout) {
+    const { xaxis, yaxis, uirevision } = slot._fullLayout ?? {};
+    if (xaxis?.l2p && uirevision === layout.uirevision) return [xaxis, yaxis];
+    const legend = slot.offsetWidth < 420 ? 190 : 130;
+    return [layout.width - 50, layout.height - legend].map((_length, axis) => {
+      const values = at.map((point) => point[axis]);
+      const [low, high] = [Math.min(...values), Math.max(...values)];
+      return { _length, l2p: (value) => _length * (0.06 + (0.88 * (value - low)) / (high - low || 1)) };
+    });
+  }
+
   // Labels in order of importance, each drawn only if it is in sight and clear of those before it.
-  function labelTrace(slot, { text, at, marked }) {
+  function labelTrace(slot, layout) {
+    const { text, at, marked } = slot.labels;
     const solid = at[0].length === 3;
     const chosen = [];
     const taken = [];
-    const { xaxis, yaxis } = slot._fullLayout ?? {};
+    const [xaxis, yaxis] = solid ? [] : axesOf(slot, slot.labels, layout);
     for (let n = 0; n < text.length && chosen.length < (solid ? 50 : 260); n++) {
       if (!solid) {
-        if (!xaxis?.l2p) break;
         const [x, y, half] = [xaxis.l2p(at[n][0]), yaxis.l2p(at[n][1]), 8 * text[n].length + 1];
         if (x < 0 || y < 0 || x > xaxis._length || y > yaxis._length) continue;
         if (taken.some(([u, v, w]) => Math.abs(u - x) < half + w && Math.abs(v - y) < 18)) continue;
@@ -69,7 +83,7 @@
   // A restyle leaves the zoom alone, where a new layout would count as ours and be dropped later.
   function relabel(slot) {
     if (slot.labels?.at[0].length !== 2) return;
-    const { x, y, text, textfont } = labelTrace(slot, slot.labels);
+    const { x, y, text, textfont } = labelTrace(slot, slot.layout);
     return Plotly.restyle(slot, { x: [x], y: [y], text: [text], "textfont.color": [textfont.color] }, slot.data.length - 1);
   }
 
@@ -97,23 +111,26 @@
 
   async function paint(slot) {
     await load();
+    slot.isWaiting = false;
     if (!slot.offsetWidth) return; // hidden; it is painted when it gains a width
     const { labels, ...figure } = themed(slot);
     slot.labels = labels;
+    const isResized = slot.paintedWidth && slot.paintedWidth !== slot.offsetWidth;
     figure.layout.width = slot.paintedWidth = slot.offsetWidth;
-    if (labels) figure.data.push(labelTrace(slot, labels));
+    if (labels) figure.data.push(labelTrace(slot, figure.layout));
     await Plotly.react(slot, figure);
-    await relabel(slot);
+    if (isResized) await relabel(slot);
     if (!slot.release) listen(slot);
   }
 
-  // Paints run one after another, and a paint that is already waiting serves for later ones.
+  // Paints run one at a time, with a pause for the page to show each. One that is already waiting
+  // serves for later ones.
+  let queue = Promise.resolve();
   function schedule(slot) {
-    if (!slot.waiting) {
-      slot.waiting = true;
-      slot.painting = Promise.resolve(slot.painting)
-        .then(() => ((slot.waiting = false), paint(slot)))
-        .catch(console.error);
+    if (!slot.isWaiting) {
+      slot.isWaiting = true;
+      slot.painting = queue.then(() => paint(slot)).catch(console.error);
+      queue = slot.painting.then(() => new Promise((resolve) => setTimeout(resolve)));
     }
     return slot.painting;
   }

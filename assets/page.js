@@ -38,6 +38,8 @@ window.tuiqiao = {};
     return plainFetch(resource, { ...options, headers });
   };
 
+  tuiqiao.UNANSWERED = "The server did not answer, so this may be out of date. Try again.\u241f服务器没有回应，这里的内容可能已过时，请重试。";
+
   tuiqiao.save = (blob, name) => {
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
     link.click();
@@ -55,7 +57,8 @@ window.tuiqiao = {};
       tuiqiao.repaint();
     },
     async download(what) {
-      const response = await fetch(tuiqiao.url(`download?what=${encodeURIComponent(what)}`));
+      const response = await fetch(tuiqiao.url(`download?what=${encodeURIComponent(what)}`)).catch(() => null);
+      if (!response) throw new Error(tuiqiao.UNANSWERED);
       if (!response.ok) throw new Error(await response.text());
       const name = response.headers.get("Content-Disposition").split("''")[1];
       tuiqiao.save(await response.blob(), decodeURIComponent(name));
@@ -80,6 +83,18 @@ window.tuiqiao = {};
     document.querySelector("#opening")?.style.setProperty("--character", `"${shown}"`);
     document.querySelector("#opening [type=range]")?.setAttribute("aria-valuetext", shown);
     return rank;
+  };
+
+  // The lists of tunes are in simplified script, so what is typed to search them becomes so.
+  tuiqiao.simplifyTunes = (table) => {
+    const simplify = ({ target, isComposing }) => {
+      if (isComposing || !target.matches(":is(#tune, #check-form) input")) return;
+      const plain = [...target.value].map((character) => table[character] ?? character).join("");
+      if (plain === target.value) return;
+      target.value = plain;
+      target.dispatchEvent(new Event("input", { bubbles: true }));
+    };
+    for (const type of ["input", "compositionend"]) addEventListener(type, simplify, true);
   };
 
   // The second half of a double click would act on whatever the first half put under the pointer.

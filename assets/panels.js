@@ -3,7 +3,6 @@
 (() => {
   const PAUSE = 120; // milliseconds without a change, before a drawing is asked for
   const RETRY = 3000;
-  const UNANSWERED = "The server did not answer, so this may be out of date. Try again.\u241f服务器没有回应，这里的内容可能已过时，请重试。";
   const panels = new Map();
 
   const pick = (values, names) => Object.fromEntries(names.map((name) => [name, values[name]]));
@@ -82,7 +81,7 @@
       try {
         answer = await call({ panel: this.view.name, action: name, values, click }, (at) => this.view.showProgress(at));
       } catch {
-        const notice = tuiqiao.notice(UNANSWERED);
+        const notice = tuiqiao.notice(tuiqiao.UNANSWERED);
         this.view.showNotice(name ? (this.refusal = notice) : notice, Boolean(name));
         return this.poll(RETRY);
       }

@@ -69,6 +69,7 @@
     async locally(act, value, button) {
       try {
         await tuiqiao.local[act](value, button);
+        if (act === "download") this.showNotice("");
       } catch (error) {
         this.showNotice(tuiqiao.notice(error.message), true);
       }

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from poetry_core.corpus.download import Cancelled
-from poetry_core.text import Text
+from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import name_of
 from poetry_core.ui.markup import both
 from poetry_core.ui.panel import Action, Page, Panel
@@ -36,6 +36,11 @@ class _Asked:
     click: Click = field(default_factory=Click)
 
 
+class _Stopped(Cancelled):
+    def __init__(self) -> None:
+        InputError.__init__(self, "Stopped, and nothing was changed.", "已停止，没有任何改动。")
+
+
 @dataclass
 class _Call:
     """One that is under way."""
@@ -47,7 +52,7 @@ class _Call:
 
     def report(self, share: float, doing: Text) -> None:
         if self.is_stopped:
-            raise Cancelled()
+            raise _Stopped()
         self.progress = {"share": share, "doing": both(doing)}
 
 

@@ -23,7 +23,10 @@ def _texts(value: object) -> list[str]:
 
 def _is_upload(control: Control, path: str) -> bool:
     """A browser may name no other file of the server's."""
-    return Path(path).resolve().parent.parent == Path(control.GRADIO_CACHE).resolve()
+    return (
+        "\0" not in path
+        and Path(path).resolve().parent.parent == Path(control.GRADIO_CACHE).resolve()
+    )
 
 
 def is_listed(control: Control, value: object) -> bool:

@@ -1,10 +1,15 @@
 """English glosses, for people who cannot read Chinese. The Chinese page shows none of them."""
 
+import re
+
 from markupsafe import Markup
 
 from poetry_core.poem.glosses import gloss
-from poetry_core.ui.desk.sheet import first_sense
 from poetry_core.ui.markup import tag
+
+
+def first_sense(character: str) -> str:
+    return re.split("[,;]", gloss(character))[0]
 
 
 def glossed(token: str) -> str:

@@ -1,13 +1,16 @@
 """The page: a masthead, the model in use, and five tabs."""
 
+import json
+
 import gradio as gr
 
 from poetry_core.text import Text
 from poetry_core.ui import check_tab, embeddings_tab, endpoints, inside_tab, train_tab, write_tab
 from poetry_core.ui.controls import Updates
+from poetry_core.ui.desk.patterns import simplifications
 from poetry_core.ui.markup import button, html, t, tag
 from poetry_core.ui.menus import Menus
-from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.panel import Page, Panel, in_browser
 from poetry_core.ui.settings import connect_controls
 from poetry_core.ui.view import view
 from poetry_core.ui.visit import Visit
@@ -64,5 +67,7 @@ def build_page(trainer: Trainer) -> Page:
                     tab.build(page)
         _keep_the_menu_filled(page)
         connect_controls(page)
+        table = json.dumps(simplifications(), ensure_ascii=False)
+        in_browser([blocks.load], f"() => {{ tuiqiao.simplifyTunes({table}) }}")
         endpoints.register()
     return page

@@ -135,7 +135,7 @@ class Panel:
                 answer.add(updates)
                 visit = visit.after(updates)
             except Exception as error:
-                answer.refusal = notice(explain(error), reveal=True)
+                answer.refusal = notice(explain(error))
         try:
             answer.add(self._draw(visit) or {})
         except Exception as error:

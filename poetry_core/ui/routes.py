@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
@@ -28,30 +28,47 @@ from poetry_core.workspace.refs import Ref
 from poetry_core.workspace.workspace import REPORT_FILE, Workspace
 
 
-def _file(workspace: Workspace, what: str) -> tuple[str, str, bytes]:
-    """A name, a suffix and the content. `what` is KIND/THING, KIND/SOURCE/MODEL for vectors,
-    or anthology/SUFFIX/QUERY."""
+class _File(NamedTuple):
+    name: str
+    suffix: str
+    content: bytes
+
+
+def _anthology(workspace: Workspace, what: str) -> _File:
+    """`what` is SUFFIX/SCRIPT/QUERY."""
+    suffix, _, rest = what.partition("/")
+    script, _, query = rest.partition("/")
+    suffix = ".docx" if suffix == ".docx" else ".txt"
+    content = Anthology(workspace).exported(query, suffix, script == "traditional")
+    return _File(ANTHOLOGY_NAME, suffix, content)
+
+
+def _vectors(workspace: Workspace, kind: str, what: str) -> _File:
+    """`what` is SOURCE/MODEL."""
+    source, _, rest = what.partition("/")
+    model = Ref.parse(rest)
+    space = vectors.space(workspace, source, model)
+    name = model.name if source in vectors.OF_THE_MODEL else source
+    if kind == "word2vec":
+        return _File(name, ".txt", space.as_word2vec().encode())
+    return _File(name, ".zip", space.as_projector())
+
+
+def _file(workspace: Workspace, what: str) -> _File:
+    """`what` is a kind of file, then a slash and which one."""
     kind, _, rest = what.partition("/")
     if kind == "report":
-        return "tuiqiao-report", ".zip", workspace.file(REPORT_FILE).read_bytes()
+        return _File("tuiqiao-report", ".zip", workspace.file(REPORT_FILE).read_bytes())
     if kind == "anthology":
-        suffix, _, query = rest.partition("/")
-        suffix = ".docx" if suffix == ".docx" else ".txt"
-        return ANTHOLOGY_NAME, suffix, Anthology(workspace).exported(query, suffix)
+        return _anthology(workspace, rest)
     if kind in ("word2vec", "projector"):
-        source, _, rest = rest.partition("/")
-        model = Ref.parse(rest)
-        space = vectors.space(workspace, source, model)
-        name = model.name if source in vectors.OF_THE_MODEL else source
-        if kind == "word2vec":
-            return name, ".txt", space.as_word2vec().encode()
-        return name, ".zip", space.as_projector()
+        return _vectors(workspace, kind, rest)
     thing = Ref.parse(rest)
     if kind == "model":
-        return thing.name, ".safetensors", workspace.model_path(thing).read_bytes()
+        return _File(thing.name, ".safetensors", workspace.model_path(thing).read_bytes())
     if kind in ("txt", "jsonl") and thing.own:
         rows = map(as_json if kind == "jsonl" else str, workspace.poems(thing))
-        return thing.name, f".{kind}", "".join(row + "\n" for row in rows).encode()
+        return _File(thing.name, f".{kind}", "".join(row + "\n" for row in rows).encode())
     raise InputError("There is no such download.", "没有这项下载。")
 
 

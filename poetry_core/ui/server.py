@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from poetry_core.paths import ASSETS
 from poetry_core.text import InputError
 from poetry_core.workspace.housekeeping import forget_old_visitors, sweep_uploads, uploads_folder
+from poetry_core.workspace.refs import DEFAULT_MODEL
 from poetry_core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -49,10 +50,12 @@ def _without_proxies() -> Iterator[None]:
 def _warm_up() -> None:
     """Load now what a click would otherwise wait for."""
     from poetry_core.corpus.words import cut
-    from poetry_core.workspace.vectors import built
+    from poetry_core.workspace.vectors import built, space
 
-    Workspace.owner().model()
+    owner = Workspace.owner()
+    owner.model()
     time.sleep(_FIRST_PAGE_SECONDS)
+    space(owner, "model", DEFAULT_MODEL)
     cut("预热")
     built(Workspace.visitor(""))
 

@@ -13,6 +13,10 @@ from poetry_core.workspace.refs import Ref
 from poetry_core.workspace.workspace import Workspace
 
 
+def _number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 9 else 0
+
+
 class Click(NamedTuple):
     """A click in a view. It comes from the browser, so it may hold anything."""
 
@@ -22,7 +26,13 @@ class Click(NamedTuple):
 
     @property
     def number(self) -> int:
-        return int(self.value) if self.value.isdecimal() and len(self.value) < 9 else 0
+        return _number(self.value)
+
+    @property
+    def span(self) -> range:
+        """From a value such as 3-5."""
+        start, _, stop = self.value.partition("-")
+        return range(_number(start), _number(stop))
 
 
 @dataclass(frozen=True)

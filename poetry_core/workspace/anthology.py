@@ -64,10 +64,16 @@ class Anthology:
         entries = self.entries()
         return [entry for entry in entries if entry.piece.matches(query)] if query else entries
 
-    def exported(self, query: str, suffix: str) -> bytes:
+    def exported(self, query: str, suffix: str, is_traditional: bool) -> bytes:
+        pieces = [
+            entry.piece._replace(poem=entry.draft.in_traditional())
+            if is_traditional
+            else entry.piece
+            for entry in self.matching(query)
+        ]
         with TemporaryDirectory() as folder:
             path = Path(folder, "anthology" + suffix)
-            export([entry.piece for entry in self.matching(query)], path)
+            export(pieces, path)
             return path.read_bytes()
 
     def damaged(self) -> int:

@@ -62,7 +62,7 @@ def test_english_words_and_whole_phrases(page):
     box(page, "search").fill("wine")
     expect(page.locator("#token .caption")).to_contain_text("酒wine")
     box(page, "search").fill("西风")
-    expect(page.locator("#map li")).to_contain_text(["西风"] * 6)
+    expect(page.locator("#real-lines li")).to_contain_text(["西风"] * 6)
     tab(page, "Routes to meaning")
     box(page, "route-tokens").fill("春天 秋天")
     expect(page.locator("#routes .no-answer")).to_contain_text("Thesaurus")

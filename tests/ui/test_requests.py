@@ -65,7 +65,7 @@ def test_couplets_tunes_by_another_name_replies_and_a_persons_characters(page):
     couplet = changes(page, lambda: press(page, "a couplet"))
     assert len(couplet) == 10 and couplet.startswith("海阔凭鱼跃")
     box(page, "start").fill("")
-    box(page, "tune").fill("望江南")
+    box(page, "tune").fill("夢江南")
     page.get_by_role("option", name=re.compile("^忆江南")).first.click()
     expect(page.locator("#pattern")).to_contain_text("忆江南")
     page.locator("#in-force .chip").click()

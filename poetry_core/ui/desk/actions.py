@@ -63,9 +63,7 @@ def _select(desk: Desk, visit: Visit) -> Desk:
     if click.act == "rhyme-words":
         return desk.select_rhyme(visit.model, click.number)
     if click.act == "phrase":
-        start, _, stop = click.value.partition("-")
-        span = range(click._replace(value=start).number, click._replace(value=stop).number)
-        return desk.select_phrase(visit.model, span)
+        return desk.select_phrase(visit.model, click.span)
     return desk.select(visit.model, click.number)
 
 

@@ -4,8 +4,9 @@ from markupsafe import Markup
 
 from poetry_core.poem.record import LOST
 from poetry_core.text import Text
-from poetry_core.ui.desk.sheet import Sheet, first_sense
+from poetry_core.ui.desk.sheet import Sheet
 from poetry_core.ui.markup import Child, button, fold, hint, html, meter, notice, tag
+from poetry_core.ui.meanings import first_sense
 from poetry_core.writing.parallels import LONGEST_WORD, Parallel, parallels
 from poetry_core.writing.revision import Choice, Choices
 from poetry_core.writing.rewording import Replacements

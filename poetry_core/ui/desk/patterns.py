@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from poetry_core.poem.record import FORMS
+from poetry_core.poem.script import simplified
 from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, OTHER_FORMS, UNKNOWN, Form
 from poetry_core.prosody.tunes import Tune, aliases_of, patterns_of, tunes
 from poetry_core.text import Text
@@ -24,6 +25,7 @@ _IN_ENGLISH = {
     "排律": "extended regulated verse",
     "律句": "a single line",
 }
+_COMMON_BLOCK = range(0x4E00, 0xA000)
 _COMMON_VARIANT = 10  # Song ci
 
 
@@ -46,6 +48,15 @@ def form_menu() -> list[tuple[str, str]]:
     for usual in tunes().values():
         menu += _entries(usual)
     return menu
+
+
+def simplifications() -> dict[str, str]:
+    """For each other form of a character in the menu, that character. The browser replaces them
+    in what is typed, so 憶江南 finds 忆江南."""
+    listed = set("".join(label for label, _ in form_menu()))
+    characters = [chr(code) for code in _COMMON_BLOCK]
+    pairs = zip(characters, simplified(" ".join(characters)).split(), strict=True)
+    return {other: plain for other, plain in pairs if plain in listed and other not in listed}
 
 
 def _stanzas(form: Form, tune: Tune) -> list[list[Markup]]:

@@ -1,6 +1,5 @@
 """The poem on its paper, with a button for each character."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,16 +25,13 @@ from poetry_core.ui.markup import (
     source_line,
     tag,
 )
+from poetry_core.ui.meanings import first_sense
 from poetry_core.ui.menus import label_of
 from poetry_core.workspace.refs import Ref
 from poetry_core.writing.desk import Desk
 
 WRONG = Text("wrong", "出律")
 _FITTED = 11  # characters; the type shrinks until a line this long fits, and a longer one wraps
-
-
-def first_sense(character: str) -> str:
-    return re.split("[,;]", gloss(character))[0]
 
 
 @dataclass(frozen=True)

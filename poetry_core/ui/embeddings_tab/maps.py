@@ -9,14 +9,14 @@ from poetry_core.embeddings import projection
 from poetry_core.embeddings.space import Space
 from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
+from poetry_core.ui.embeddings_tab.real_lines import RealLines
 from poetry_core.ui.embeddings_tab.scatter import Scatter
 from poetry_core.ui.embeddings_tab.shared import chosen_space, source_menu
-from poetry_core.ui.embeddings_tab.token_panel import NEIGHBOURS, about_token, real_lines
+from poetry_core.ui.embeddings_tab.token_panel import NEIGHBOURS, about_token
 from poetry_core.ui.markup import hint, html, notice, options, source_line, t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
-from poetry_core.workspace.refs import Ref
 
 _METHODS = {
     "pca": Text("PCA", "PCA"),
@@ -85,7 +85,7 @@ class Maps:
                         elem_id="map-count",
                     )
             with gr.Column(scale=6, min_width=300):
-                self.map = view("map")
+                self.map, quotations = view("map"), view("real-lines")
             with gr.Column(scale=2, min_width=220):
                 self.token = view("token")
         view("map-about", _ABOUT)
@@ -100,12 +100,10 @@ class Maps:
         panel = Panel(page, self.draw, [self.map, self.token], [*set_by_examples, self.count])
         panel.offer(tries, set_by_examples)
         panel.on([self.map, self.token], self.click)
+        RealLines(page, quotations, self.search, self.source)
 
     def click(self, visit: Visit) -> Updates:
-        if visit.click.act != "fetch":
-            return {self.search: visit.click.value}
-        visit.workspace.corpus_path(Ref("tang"), visit.progress)
-        return {}
+        return {self.search: visit.click.value}
 
     def _flatten(self, visit: Visit, space: Space, marked: list[int]) -> tuple[list[int], Scatter]:
         """The commonest tokens, and the marked ones that the method can add to them."""
@@ -148,9 +146,8 @@ class Maps:
             f"These vectors are of single tokens, so the map shows {token} alone.",
             f"这些向量各对应一个字词，所以地图上只标出“{token}”。",
         )
-        phrase, *_ = space.words(visit[self.search][:40]) or [token]
         about = about_token(visit, space, token)
         return {
-            self.map: parts(drawing, html(caption, real_lines(visit, phrase, visit[self.source]))),
+            self.map: parts(drawing, caption),
             self.token: parts(html(notice(only_one) if others else None, about)),
         }

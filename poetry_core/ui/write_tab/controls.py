@@ -45,7 +45,7 @@ MOODS = {
     "sad": Text("sad", "感伤"),
     "any": Text("any", "不限"),
 }
-_MANNERS = {
+MANNERS = {
     "": Text("any", "不限"),
     PLAIN_MANNER: Text("plain and to the point", "平易切题"),
     "tang": Text("Tang", "唐人"),
@@ -84,7 +84,7 @@ def _seed(text: str) -> int | None:
 
 
 def manner_menu(manners: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(t(*_MANNERS[name]) if name in _MANNERS else name, name) for name in ("", *manners)]
+    return [(t(*MANNERS[name]) if name in MANNERS else name, name) for name in ("", *manners)]
 
 
 def _line(name: str, en: str, zh: str, **look: Any) -> gr.Textbox:

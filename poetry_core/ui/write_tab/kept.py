@@ -69,16 +69,18 @@ def _listing(anthology: Anthology, bench: Bench, is_traditional: bool) -> Markup
         f"Found: {len(found)}. Exporting and learning use only these.",
         f"找到 {len(found)} 首。导出与学习只用这些。",
     )
-    exports = [
-        button(label, "download", f"anthology/{suffix}/{bench.query}")
+    script = "traditional" if is_traditional else "kept"
+    tools = [
+        button(label, "download", f"anthology/{suffix}/{script}/{bench.query}")
         for suffix, label in _EXPORTS.items()
     ]
+    tools.append(button(Text("Learn its style", "学它的风格"), "learn"))
     return html(
         form("find", Text("Search", "查找"), box),
         count if bench.query else None,
         tag("div.slips", slips),
         pager("page", page, _PAGE, len(found)),
-        tag("div.chips.tools", exports, button(Text("Learn its style", "学它的风格"), "learn")),
+        tag("div.chips.tools", tools) if found else None,
     )
 
 

@@ -10,7 +10,7 @@ from poetry_core.ui.markup import button, hint, html, notice, tag
 from poetry_core.ui.panel import Page, Panel, in_browser
 from poetry_core.ui.view import parts
 from poetry_core.ui.visit import Visit
-from poetry_core.ui.write_tab.controls import EDITS, MOODS, WORD_LISTS, Controls
+from poetry_core.ui.write_tab.controls import EDITS, MANNERS, MOODS, WORD_LISTS, Controls
 from poetry_core.workspace.benches import Bench, Heard
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.request import Request
@@ -74,6 +74,7 @@ def follow_the_topic(bench: Bench, controls: Controls, visit: Visit) -> Updates:
 
 
 def _show(brief: Brief) -> Markup:
+    manner = brief.settings.manner
     found: dict[Text, Text | str] = {
         Text("Title", "题目"): brief.title,
         Text("Words", "主题词"): " ".join(brief.words),
@@ -84,7 +85,7 @@ def _show(brief: Brief) -> Markup:
         Text("Acrostic", "藏头"): brief.settings.acrostic,
         Text("Upper line", "上联"): brief.settings.start,
         Text("Rhyme", "韵"): brief.settings.rhyme,
-        Text("Manner", "风格"): brief.settings.manner,
+        Text("Manner", "风格"): MANNERS.get(manner, manner) if manner else "",
     }
     items = [
         tag("span", tag("span.hint", label), " ", value) for label, value in found.items() if value
