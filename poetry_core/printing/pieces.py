@@ -38,9 +38,11 @@ def _one_line(text: str) -> str:
 
 
 def _verse(poem: Poem) -> str:
-    """Verse in one metre has a couplet on each row, and other verse a stanza."""
+    """Verse in one metre has a couplet on each row, a 对联 one of its halves, and other verse a stanza."""
     in_metre = len(set(poem.shape)) == 1 and poem.shape[0] >= _SHORTEST_METRE
     step = 2 if in_metre else len(poem.lines)
+    if poem.form == "对联":
+        step = max(len(poem.lines) // 2, 1)
     stanzas = []
     for start, stop in pairwise((0, *poem.breaks, len(poem.lines))):
         lines, marks = poem.shown[start:stop], poem.marks[start:stop]
