@@ -33,14 +33,17 @@ LAYOUTS = {
 }
 _ENCODINGS = ("utf-8", "utf-8-sig", "gb18030", "big5hkscs", "utf-16", "utf-16-le", "utf-16-be")
 _UNREAD = {  # by their first bytes
-    rb"\xd0\xcf\x11\xe0": Text("an old Office file (.xls or .doc)", "旧版 Office 文件（.xls 或 .doc）"),
-    rb"\x93NUMPY": Text("a NumPy array (.npy or .npz)", "NumPy 数组（.npy 或 .npz）"),
-    rb"\x80[\x02-\x05]": Text("a Python pickle", "Python pickle 文件"),
-    rb"%PDF": Text("a PDF", "PDF 文件"),
-    rb"\{\\rtf": Text("an RTF file", "RTF 文件"),
-    rb"SQLite format|PAR1": Text("a database (SQLite or Parquet)", "数据库（SQLite 或 Parquet）"),
-    rb"Rar!|7z\xbc\xaf|\xfd7zXZ|BZh\d": Text("a rar, 7z, xz or bz2 archive", "rar、7z、xz 或 bz2 压缩包"),
-}  # fmt: skip
+    rb"\xd0\xcf\x11\xe0": "Office 97 (.xls, .doc)",
+    rb"\x93NUMPY": "NumPy (.npy, .npz)",
+    rb"\x80[\x02-\x05]": "Python pickle",
+    rb"%PDF|\{\\rtf": "PDF / RTF",
+    rb"SQLite format|PAR1": "SQLite / Parquet",
+    rb"Rar!|7z\xbc\xaf|\xfd7zXZ|BZh\d": "rar / 7z / xz / bz2",
+}
+DAMAGED = Text(
+    "no verse can be read in it: it is not text, or has damaged bytes, or is in an encoding other than UTF-8, UTF-16, GBK and Big5 (open it in an editor and save it as UTF-8)",
+    "其中读不出诗句：它不是文本，或有损坏的字节，或编码不是 UTF-8、UTF-16、GBK、Big5（请用编辑器打开，另存为 UTF-8）",
+)
 _CODE_NAME = re.compile(r".*\.(?:[jt]sx?|py|java|kt|swift|go|rs|c|cpp|cs|php|rb|lua|sql|vue|dart)")
 _CODE = re.compile(
     r"(?:\s|(?://|#|--).*|/\*(?s:.*?)\*/)*+(?:(?:export|const|var|let|import|package|def|class) \S"
@@ -50,10 +53,10 @@ _HTML = re.compile(r"(?i)<(?:!doctype html|html|body|div|p|h\d|table|ul|meta|sec
 _XML = re.compile(r"\s*<(?:\?xml|!|(?!s>)[^\W\d][\w:.-]*(?:\s[^<>]*)?>\s*<)")
 
 
-def _refusal(what: Text) -> InputError:
+def _refusal(kind: str, in_chinese: str = "") -> InputError:
     return InputError(
-        f"it is {what.en}, which is not read (save the poems as txt, csv, json, xlsx or docx)",
-        f"这是{what.zh}，无法读取（请把诗另存为 txt、csv、json、xlsx 或 docx）",
+        f"it is a {kind} file, which is not read (save the poems as txt, csv, json, xlsx or docx)",
+        f"这是{in_chinese or f' {kind} '}文件，无法读取（请把诗另存为 txt、csv、json、xlsx 或 docx）",
     )
 
 
@@ -62,14 +65,9 @@ def decode(data: bytes) -> tuple[str, str]:
     encoding = chardet.detect(
         data, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
     )["encoding"]
-    if encoding is None:
-        raise _refusal(Text("not text but a binary file", "二进制文件，不是文本"))
-    text = data.decode(encoding, errors="replace")
-    if text.count("\ufffd") > 3 + len(text) / 10:
-        raise InputError(
-            "it has damaged bytes, or is in an encoding other than UTF-8, UTF-16, GBK and Big5 (open it in an editor and save it as UTF-8)",
-            "文件中有损坏的字节，或编码不是 UTF-8、UTF-16、GBK、Big5（请用编辑器打开，另存为 UTF-8）",
-        )
+    text = data.decode(encoding or "utf-8", errors="replace")
+    if not encoding or text.count("\ufffd") > 3 + len(text) / 10:
+        raise InputError(*DAMAGED)
     return text, encoding
 
 
@@ -89,7 +87,7 @@ def parse_text(text: str, layout: str, field: str) -> Parsed:
         return records
     text = tidy(text)
     if _CODE.match(text[:5000]):
-        raise _refusal(Text("source code", "程序源代码"))
+        raise _refusal("source code", "程序源代码")
     opening = re.sub(r"(?s)<\?.*?\?>|<!--.*?-->", "", text[:5000]).lstrip()
     if _HTML.match(opening):
         text = markup.html_text(text)
@@ -140,21 +138,21 @@ def _epub(data: bytes, layout: str, field: str) -> Iterator[Parsed]:
     yield parse_text(markup.epub_text(zipfile.ZipFile(io.BytesIO(data))), layout, "")
 
 
-def parse_document(name: str, data: bytes, layout: str, field: str) -> tuple[list[Parsed], str]:
-    """Each part (a sheet, a table, the text) and the encoding or file type."""
+def parse_document(name: str, data: bytes, layout: str, field: str) -> list[Parsed]:
+    """Each part of it: a sheet, a table, the text."""
     for signature, what in _UNREAD.items():
         if re.match(signature, data):
             raise _refusal(what)
     if _CODE_NAME.fullmatch(name.lower()):
-        raise _refusal(Text("source code", "程序源代码"))
+        raise _refusal("source code", "程序源代码")
     if not data.startswith(b"PK\3\4"):
         text, encoding = decode(data)
-        return [parse_text(text, layout, field)], encoding
+        return [parse_text(text, layout, field)._replace(encoding=encoding)]
     try:
         kind = package_kind(zipfile.ZipFile(io.BytesIO(data)))
         if not (read := {"xlsx": _spreadsheet, "docx": _word, "epub": _epub}.get(kind)):
-            raise _refusal(Text(f"a file of type {kind or 'zip'}", f" {kind or 'zip'} 文件"))
-        return list(read(data, layout, field)), kind
+            raise _refusal(kind or "zip")
+        return [part._replace(encoding=kind) for part in read(data, layout, field)]
     except InputError:
         raise
     except Exception as error:  # the libraries pass on whatever their parsers raise

@@ -1,81 +1,77 @@
-"""What tells verse from other text: metre, rhyme, tones, tunes and wording.
+"""What tells verse from other text: wording, metre, rhyme, tones and tunes.
 
-`points` adds the evidence up. Readings of the same lines are compared by their sums.
+Evidence is counted in points, which are roughly natural logarithms of odds, and so add up.
 """
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
+import numpy.typing as npt
+
+from poetry_core.paths import DATA
 from poetry_core.poem.record import FORM_OF_SHAPE, Shape, shape_of
 from poetry_core.poem.script import simplified
-from poetry_core.prosody.books import BOOKS, Reading, Rhyme, book
-from poetry_core.prosody.tunes import tunes
+from poetry_core.prosody.books import BOOKS, Rhyme, book
+from poetry_core.prosody.tunes import patterns_by_length
 
+WORDING = DATA / "wording.npz"  # learned by scripts/build_wording.py
+STEPS_A_POINT = 10  # its weights are whole numbers
+PAIR_ROWS, _SCATTER = 2**17 - 1, 40_503  # a pair's row is a hash of its two codes
 METRES = (4, 5, 7)
-FULL_STOPS = "。？！"
 LONGEST_LINE = 14
-_EACH_POEM = -2  # so that, where nothing else decides, fewer poems are the likelier reading
-_KEPT_RHYME, _BROKEN_RHYME, _LOOSE_RHYME = 2, -2, 0.5
-_NAMED_FORM, _REGULATED = 1, 1.5
-_TUNE_LINE, _ODD_LINE = 1, -2
 
-MODERN = re.compile(
-    "(?<!的)的(?![的皪])|[们們呢吗嗎]|这[首是本些一]|這[首是本些一]|作者|本[书書]|全[诗詩]|此[诗詩词詞]|表[达達现現]|描[写寫绘繪]"
-    "|[读讀]者|作品|[唐宋]代|著名|出版|版[权權]|收[录錄]"
-)
-_PARTICLES = re.compile("[之也矣曰者而其乎以於于]")
-_SPOKEN = re.compile("[的了着这這们們很吗呢吧啊把被就都你她它在是个個么麼些地得和]")
+Lines = Sequence[str]
+Codes = npt.NDArray[np.intp]
 
 
-def metre(lines: Sequence[str]) -> int:
+class Wording(NamedTuple):
+    """The points for each other kind of text, against verse."""
+
+    title: float
+    name: float
+    classical: float
+    modern: float
+
+
+def clues(codes: Codes) -> Codes:
+    """A row of the table for each character, and for each with the next. Pairs share their rows."""
+    pairs = (codes[:-1] * _SCATTER + codes[1:]) % PAIR_ROWS
+    return np.concatenate([codes, 2**16 + pairs])
+
+
+def spelled(lines: Lines) -> Codes:
+    """The codes of the characters, with each line's length and a line end between the lines."""
+    text = "".join([f"{chr(min(len(line), 20))}\x1e{line}\x1f" for line in lines])
+    return np.frombuffer(text.encode("utf-16-le", "replace"), np.uint16).astype(np.intp)
+
+
+@cache
+def _table() -> tuple[Codes, npt.NDArray[np.float32]]:
+    """Each code as simplified script has it, and the weights: [clue, kind of text]."""
+    with np.load(WORDING) as stored:
+        return np.arange(2**16) + stored["shifts"], stored["weights"] / np.float32(STEPS_A_POINT)
+
+
+def wording(lines: Lines) -> Wording:
+    simple, weights = _table()
+    return Wording(*weights.take(clues(simple[spelled(lines)]), 0).sum(0).tolist())
+
+
+def metre(lines: Lines) -> int:
     """4, 5 or 7 when every line has that length, else 0."""
     lengths = set(map(len, lines))
     length = lengths.pop() if len(lengths) == 1 else 0
     return length if length in METRES else 0
 
 
-def usual_length(lines: Sequence[str]) -> tuple[int, int]:
-    """The commonest length of a line, and how many lines have it."""
-    lengths = list(map(len, lines))
-    usual = max(dict.fromkeys(lengths), key=lengths.count)
-    return usual, lengths.count(usual)
-
-
-def is_prose(lines: Sequence[str]) -> bool:
-    text = "".join(lines)
-    if text.count("平") + text.count("仄") > 0.6 * len(text):  # a tone pattern
-        return True
-    length, count = usual_length(lines)
-    if length in METRES and count > 1 and count >= 0.75 * len(lines):
-        return max(map(len, lines)) > 2 * LONGEST_LINE
-    if max(map(len, lines)) > LONGEST_LINE:
-        return True
-    if len(MODERN.findall(text)) > (max(0.03 * len(text), 1) if len(text) > 24 else 0):
-        return True
-    if len(text) < 30 or 2 * count >= len(lines) > 3:
-        return False
-    particles = _PARTICLES.findall(text)
-    return "兮" not in text and len(particles) > 0.1 * len(text) and len(set(particles)) > 2
-
-
-def is_spoken(lines: Sequence[str]) -> bool:
-    """Whether it reads as modern Chinese, such as a translation: long clauses with small words."""
-    text = "".join(lines)
-    long_clauses = len(text) > (6.3 if len(text) > 60 else 7.5) * len(lines) and "兮" not in text
-    return long_clauses and len(_SPOKEN.findall(text)) > max(0.04 * len(text), 1)
-
-
-@cache
-def _readings(character: str, name: str) -> tuple[Reading, ...]:
-    return book(name).readings(simplified(character))
-
-
 @cache
 def _rhymes(character: str) -> frozenset[Rhyme]:
     """Its rhymes in every book, since poets follow any of them."""
-    return frozenset(reading.rhyme for name in BOOKS for reading in _readings(character, name))
+    simple = simplified(character)
+    return frozenset(reading.rhyme for name in BOOKS for reading in book(name).readings(simple))
 
 
 def rhyme(line: str, other: str) -> bool:
@@ -83,57 +79,73 @@ def rhyme(line: str, other: str) -> bool:
 
 
 @cache
-def _tones(character: str) -> frozenset[bool]:
-    return frozenset(reading.level for reading in _readings(character, "pingshui"))
+def _tones(character: str) -> set[bool]:
+    return book("pingshui").tones(simplified(character))
 
 
-def _is_regulated(lines: Sequence[str]) -> bool:
-    """A rough test: a named form, level rhymes, and a change of tone from character 2 to 4."""
-    if shape_of(lines) not in FORM_OF_SHAPE or not rhyme(lines[1], lines[-1]):
-        return False
+def keeps_tones(lines: Lines) -> bool:
+    """A rough test of regulated verse: most lines change tone from character 2 to character 4."""
     changing = sum(len(_tones(line[1]) | _tones(line[3])) == 2 for line in lines)
-    return True in _tones(lines[1][-1]) & _tones(lines[-1][-1]) and changing >= 0.75 * len(lines)
+    return changing >= 0.75 * len(lines)
 
 
 @cache
-def _tune_shapes() -> frozenset[Shape]:
-    return frozenset(tune.shape for tune in tunes().values() if len(tune.shape) > 3)
+def _tune_shapes(length: int) -> frozenset[Shape]:
+    return frozenset(tune.shape for tune in patterns_by_length().get(length, ()))
 
 
-def stands_alone(lines: Sequence[str]) -> bool:
-    """Whether the lines are regulated verse or a tune, and so hardly a part of a longer poem."""
-    return _is_regulated(lines) if metre(lines) else has_a_form(lines)
+def fits_a_tune(lines: Lines) -> bool:
+    shape = shape_of(lines)
+    return len(shape) > 3 and shape in _tune_shapes(sum(shape))
 
 
-def has_a_form(lines: Sequence[str]) -> bool:
+def has_a_form(lines: Lines) -> bool:
     """Whether the lines are a whole poem by their shape: rhymed couplets in metre, or a tune."""
-    if metre(lines) and len(lines) % 2 == 0:
-        return len(lines) >= 4 and rhyme(lines[-3], lines[-1])
-    return shape_of(lines) in _tune_shapes()
+    in_couplets = metre(lines) > 0 and len(lines) % 2 == 0 and len(lines) >= 4
+    return (in_couplets and rhyme(lines[-3], lines[-1])) or fits_a_tune(lines)
 
 
-def points(lines: Sequence[str], stops: str) -> float:
-    """How well the lines hold together as one whole poem."""
-    length = metre(lines)
-    if length:
-        ends = list(range(1, len(lines), 2))
-    else:
-        ends = [number for number, stop in enumerate(stops) if stop in FULL_STOPS]
-    total: float = _EACH_POEM
-    one_rhyme = len(ends) > 1
+def stands_alone(lines: Lines) -> bool:
+    """Whether the lines are a 绝句 or 律诗 with a level rhyme, or a tune: hardly part of a poem."""
+    if shape_of(lines) in FORM_OF_SHAPE:
+        return rhyme(lines[1], lines[-1]) and True in _tones(lines[1][-1]) & _tones(lines[-1][-1])
+    return not metre(lines) and fits_a_tune(lines)
+
+
+def wholeness(lines: Lines) -> float:
+    """The points for these lines being one poem, no more and no less."""
+    count, length = len(lines), metre(lines)
+    if count < 4:
+        return -5 if count == 2 else -7
+    if length and count % 2 == 0:
+        is_named = length > 4 and count in (4, 8) and rhyme(lines[1], lines[-1])
+        return -2 + 2 * rhyme(lines[-3], lines[-1]) + 1.5 * is_named
+    if fits_a_tune(lines):
+        return min(count / 2, 6) - 1
+    return -6 if length > 4 else -3
+
+
+def prose_points(lines: Lines, stops: str, words: Wording) -> float:
+    """Wording, less what prose has only by chance: sentences that rhyme, and lines of one length."""
+    points = max(words.classical, words.modern)
+    alike = [len(line) for above, line in pairwise(lines) if len(above) == len(line)]
+    points -= sum(1 if length in (5, 7) else 0.4 for length in alike)
+    ends = [number for number, stop in enumerate(stops) if stop in "。？！"]
     for before, end in pairwise(ends):
-        if end - before == 2 and len(lines[end - 1]) == len(lines[end]) > 4:  # a couplet
-            kept = len(lines[before]) == len(lines[end]) and rhyme(lines[before], lines[end])
-            total += _KEPT_RHYME if kept else _BROKEN_RHYME
-            one_rhyme &= kept
-        else:
-            kept = any(rhyme(line, lines[end]) for line in lines[max(end - 3, 0) : end])
-            total += _LOOSE_RHYME if kept else -_LOOSE_RHYME
-    if length > 4 and len(lines) % 2 == 0:
-        if one_rhyme and shape_of(lines) in FORM_OF_SHAPE:
-            total += _NAMED_FORM + _REGULATED * _is_regulated(lines)
-    elif length != 4 and shape_of(lines) in _tune_shapes():
-        total += _TUNE_LINE * len(lines)
-    elif len(lines) == 1 or (length and len(lines) % 2):
-        total += _ODD_LINE
-    return total
+        points += (
+            -1.5 if rhyme(lines[before], lines[end]) or rhyme(*lines[end - 1 : end + 1]) else 1
+        )
+    return points
+
+
+def is_prose(lines: Lines, stops: str) -> bool:
+    text = "".join(lines)
+    if text.count("平") + text.count("仄") > 0.6 * len(text):  # a tone pattern
+        return True
+    if metre(lines) or sum(len(line) in (5, 7) for line in lines) > 0.75 * len(lines):
+        return max(map(len, lines)) > 2 * LONGEST_LINE
+    if max(map(len, lines)) > LONGEST_LINE:
+        return True
+    return (
+        not fits_a_tune(lines) and prose_points(lines, stops, wording(lines)) > 6 + len(lines) / 2
+    )

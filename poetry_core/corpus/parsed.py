@@ -34,6 +34,8 @@ class Parsed(NamedTuple):
     alternatives: tuple[Alternative, ...] = ()
     field: str = ""
     fields: tuple[str, ...] = ()
+    encoding: str = ""  # or the type of file
+    name: str = ""
 
 
 def count_chinese(text: str) -> int:

@@ -1,17 +1,16 @@
 """The one reader behind the upload box, the paste box and the command line."""
 
 import gc
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poetry_core.corpus.documents import LAYOUTS, parse_document, parse_text
+from poetry_core.corpus.documents import DAMAGED, LAYOUTS, parse_document, parse_text
 from poetry_core.corpus.duplicates import find_duplicates
 from poetry_core.corpus.files import Document, Limits, Unpacker
-from poetry_core.corpus.parsed import Alternative, Entry, Parsed
+from poetry_core.corpus.parsed import Entry, Parsed
 from poetry_core.corpus.verse import HAS_HAN, Flaw, Verse, plain_couplets, read_verse
 from poetry_core.poem.record import Poem, couplet_stops
 from poetry_core.poem.script import simplified, tidy
@@ -29,27 +28,12 @@ class LeftOut(NamedTuple):
     excerpt: str
 
 
-class Source(NamedTuple):
-    name: str
-    encoding: str
-    layout: str
-    field: str
-    fields: tuple[str, ...]
-    alternatives: tuple[Alternative, ...]  # if the reading is in doubt
-
-
 @dataclass
 class Corpus:
     poems: list[Poem] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)
+    sources: list[Parsed] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     converted: int = 0  # poems that were mostly in traditional script
-    characters: int = 0  # Chinese ones, in all the files
-    in_headings: int = 0
-
-    @property
-    def forms(self) -> Counter[str]:
-        return Counter(poem.form for poem in self.poems)
 
 
 def _clean_labels(labels: set[str], simplify: bool) -> dict[str, str]:
@@ -77,23 +61,21 @@ class _Reader:
         self.corpus = Corpus()
         self.origins: list[tuple[str, int]] = []
 
-    def add(self, name: str, encoding: str, parts: Sequence[Parsed]) -> None:
-        before = len(self.origins), len(self.corpus.left_out)
+    def add(self, name: str, parts: Sequence[Parsed]) -> None:
+        kept, left_out = len(self.origins), len(self.corpus.left_out)
         for part in parts:
             self._add_entries(name, part.entries)
-            self.corpus.characters += part.characters
-            self.corpus.in_headings += part.in_headings
-            source = Source(name, encoding, part.layout, part.field, part.fields, part.alternatives)
-            self.corpus.sources.append(source)
-        flaws = {left.reason for left in self.corpus.left_out[before[1] :]}
-        if len(self.origins) == before[0] and Flaw.LOST.value not in flaws:
-            del self.corpus.left_out[before[1] :]
-            if encoding.startswith(("gb", "big5", "utf-16")):
-                raise InputError(
-                    f"read as {encoding}, it holds no Chinese verse (if it does, it has damaged bytes: save it again as UTF-8)",
-                    f"按 {encoding} 读取，其中没有中文诗句（如果确实有，说明有损坏的字节：请另存为 UTF-8）",
-                )
-            raise InputError("it holds no Chinese verse", "其中没有中文诗句")
+            self.corpus.sources.append(part._replace(entries=[], name=name))
+        if len(self.origins) > kept:
+            return
+        # A bad byte can pass for another encoding, which then yields no verse or only lost verse.
+        is_guess = any(part.encoding.startswith(("gb", "big5", "utf-16")) for part in parts)
+        reasons = {left.reason for left in self.corpus.left_out[left_out:]}
+        if is_guess or Flaw.LOST.value not in reasons:
+            del self.corpus.left_out[left_out:]
+            raise InputError(
+                *(DAMAGED if is_guess else ("it holds no Chinese verse", "其中没有中文诗句"))
+            )
 
     def _add_entries(self, name: str, entries: Sequence[Entry]) -> None:
         kept = []  # each is an entry, its lines with commas between, its stops and its stanzas
@@ -173,10 +155,9 @@ def read_documents(
             if isinstance(content, InputError):
                 raise content
             if isinstance(content, str):
-                reader.add(name, "", [parse_text(content, layout, field)])
+                reader.add(name, [parse_text(content, layout, field)])
             else:
-                parts, encoding = parse_document(name, content, layout, field)
-                reader.add(name, encoding, parts)
+                reader.add(name, parse_document(name, content, layout, field))
         except InputError as error:
             reader.corpus.left_out.append(LeftOut(name, 0, error.text, ""))
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from poetry_core.corpus.evidence import has_a_form, is_spoken, metre
-from poetry_core.corpus.headings import author_in, looks_like_a_name, role_of
+from poetry_core.corpus.evidence import has_a_form, metre, prose_points, wording
+from poetry_core.corpus.headings import name_points, role_of
+from poetry_core.corpus.layout import read_text
 from poetry_core.corpus.parsed import Alternative, Entry, Parsed, count_chinese
-from poetry_core.corpus.verse import HAS_HAN, STANZA, Flaw, read_verse
+from poetry_core.corpus.verse import HAS_HAN, STANZA, Flaw, plain_couplets, read_verse
 from poetry_core.poem.record import LOST
 from poetry_core.text import InputError
 
@@ -18,9 +19,7 @@ Record = dict[str, str]
 _LABELS = ("title", "author", "tune", "stops")
 _SAMPLE = 30
 _MOST_FIELDS = 50
-_HEADED = re.compile(
-    r"\A(?:[^\n，。,？！；]{1,30}\n+){1,3}(?=.*[，,].*[。？！])"
-)  # title, then verse
+_STOP = re.compile("[，。,.？！；]")
 
 
 def is_whole_poem(text: str) -> bool:
@@ -37,7 +36,13 @@ def verse_likeness(raw: str) -> float:
         return 1.0
     if metre(lines):
         return 0.8 if len(lines) >= 4 else 0.6
-    return 0.6 if len(lines) >= 4 and len(raw) >= 14 and not is_spoken(lines) else 0.1
+    return (
+        0.6
+        if len(lines) >= 4
+        and len(raw) >= 14
+        and prose_points(lines, verse.stops, wording(lines)) < -len(lines)
+        else 0.1
+    )
 
 
 def _verse_fields(samples: dict[str, list[str]]) -> dict[str, float]:
@@ -59,7 +64,7 @@ def _roles(samples: dict[str, list[str]]) -> dict[str, str]:
     for name, values in samples.items():
         if roles[name] or not all(HAS_HAN.search(value) and "。" not in value for value in values):
             continue
-        is_names = fmean(bool(looks_like_a_name(one) or author_in(one)) for one in values) > 0.7
+        is_names = fmean(name_points(one) > 0 for one in values) > 0.7
         role = "author" if is_names else "title" if 2 * len(set(values)) > len(values) else ""
         roles[name] = "" if role in roles.values() else role
     return roles
@@ -77,6 +82,21 @@ def _join_fragments(entries: list[Entry]) -> list[Entry]:
         else:
             groups.append([entry])
     return [group[0]._replace(text="\n".join(entry.text for entry in group)) for group in groups]
+
+
+def _has_more(entry: Entry) -> bool:
+    """Whether a value holds punctuated verse and also a row that is not, such as its title."""
+    return len({bool(_STOP.search(row)) for row in entry.text.split("\n") if row}) > 1
+
+
+def _verse_alone(entry: Entry) -> list[Entry]:
+    """People type a title, a date or a note into the same cell as the poem."""
+    if "\n" not in entry.text or plain_couplets(entry.text):
+        return [entry]
+    return [
+        entry._replace(text=part.text, title=entry.title or part.title, is_note=part.is_note)
+        for part in read_text(entry.text, "one").entries
+    ]
 
 
 def _column(records: Sequence[Record], names: Sequence[str]) -> list[str]:
@@ -114,11 +134,11 @@ def read_records(records: list[Record], places: Sequence[int], layout: str, fiel
         used = [name for name in scores if name not in beside]  # records may be of several kinds
         texts = _column(records, used)
         rivals = [name for name in scores if name in beside and scores[name] > scores[chosen] - 0.2]
-    if 2 * sum(bool(_HEADED.match(text)) for text in texts[:_SAMPLE]) > len(texts[:_SAMPLE]):
-        texts = [_HEADED.sub("", text) for text in texts]
     roles = _roles({name: values for name, values in samples.items() if name not in used})
     labels = [_column(records, [name for name in roles if roles[name] == role]) for role in _LABELS]
     entries = [entry for entry in map(Entry, texts, places, *labels) if entry.text.strip()]
+    if layout == "table" or 2 * sum(map(_has_more, entries[:_SAMPLE])) > len(entries[:_SAMPLE]):
+        entries = [part for entry in entries for part in _verse_alone(entry)]
     sizes = {name: count_chinese("".join(values)) for name, values in columns.items()}
     return Parsed(
         _join_fragments(entries),

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from poetry_core.corpus.documents import LAYOUTS
-from poetry_core.corpus.layout import LONGEST_POEM
 from poetry_core.corpus.parsed import Alternative
 from poetry_core.corpus.reader import MOST_TYPED, Corpus, LeftOut
+from poetry_core.corpus.rows import LONGEST_POEM
 from poetry_core.corpus.verse import Flaw
 from poetry_core.text import Text
 
@@ -15,6 +15,7 @@ FINE_TUNE = Text(
     f"不足 {SMALL_CORPUS:,} 首时，在内置模型上微调（学我的风格）远胜于从零训练。",
 )
 _LAYOUTS = LAYOUTS | {
+    "auto": Text("text, cut by its headings, metre and rhyme", "文本，按标题、句式和韵脚分篇"),
     "json": Text("JSON records", "JSON 记录"),
     "xml": Text("XML records", "XML 记录"),
 }
@@ -27,8 +28,9 @@ def _joined(texts: list[Text]) -> Text:
 def shares(corpus: Corpus) -> tuple[float, float, float]:
     """The shares of the files' Chinese characters that became poems, headings and left-out text."""
     in_poems = sum(len(poem.text) for poem in corpus.poems)
-    total = max(corpus.characters, in_poems + corpus.in_headings, 1)
-    return in_poems / total, corpus.in_headings / total, 1 - (in_poems + corpus.in_headings) / total
+    in_headings = sum(source.in_headings for source in corpus.sources)
+    total = max(sum(source.characters for source in corpus.sources), in_poems + in_headings, 1)
+    return in_poems / total, in_headings / total, 1 - (in_poems + in_headings) / total
 
 
 def _script(corpus: Corpus) -> Text:
@@ -45,6 +47,7 @@ def facts(corpus: Corpus) -> list[tuple[Text, Text]]:
     """Labels and their values."""
     count, sources = len(corpus.poems), corpus.sources
     characters = Counter("".join(poem.text for poem in corpus.poems[:: count // 20_000 + 1]))
+    forms = Counter(poem.form for poem in corpus.poems)
     reasons = Counter(left.reason for left in corpus.left_out).most_common(6)
     account = Text(
         "{:.0%} poems, {:.0%} headings, {:.0%} left out", "诗 {:.0%}，标题 {:.0%}，未收入 {:.0%}"
@@ -58,7 +61,7 @@ def facts(corpus: Corpus) -> list[tuple[Text, Text]]:
         Text("In doubt", "其他可能的读法"): ", ".join(f"{one.field or one.layout} ({one.poems:,})" for one, _ in alternatives(corpus)),
         Text("Verse field", "诗句字段"): ", ".join(dict.fromkeys(s.field for s in sources if s.field))[:200],
         Text("Script", "字体"): _script(corpus) if sources else "",
-        Text("Forms", "体裁"): " · ".join(f"{form} {n:,}" for form, n in corpus.forms.most_common()),
+        Text("Forms", "体裁"): " · ".join(f"{form} {n:,}" for form, n in forms.most_common()),
         Text("Common characters", "常用字"): " ".join(c for c, _ in characters.most_common(20)),
         Text("Left out", "未收入"): _joined([Text(f"{n:,} × {why.en}", f"{n:,} × {why.zh}") for why, n in reasons]),
     }  # fmt: skip

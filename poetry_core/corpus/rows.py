@@ -1,227 +1,193 @@
-"""What one row of a text file seems to be, taken by itself. structure.py adds the context."""
+"""A text as rows, each with the evidence that it gives by itself. structure.py adds the context."""
 
 import html
 import re
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
 
-from poetry_core.corpus import headings
-from poetry_core.corpus.evidence import MODERN, has_a_form, is_spoken, metre
-from poetry_core.corpus.verse import (
-    HAS_HAN,
-    STOPS,
-    Flaw,
-    Verse,
-    closed_up,
-    plain_couplets,
-    read_verse,
-)
-from poetry_core.poem.record import LOST, couplet_stops
-from poetry_core.poem.script import HAN
+from poetry_core.corpus.evidence import Lines, has_a_form, metre, prose_points, wholeness, wording
+from poetry_core.corpus.headings import name_points, role_of
+from poetry_core.corpus.verse import HAS_HAN, STOPS, closed_up, plain_couplets, split_verse
+from poetry_core.poem.script import HAN, simplified
+from poetry_core.prosody.tunes import find_tune, patterns_of, tune_in
+
+SURE = 50.0  # points that no other evidence outweighs
+LONGEST_POEM = 400  # lines; 离骚 has 373
 
 
-class Kind(Enum):
-    VERSE = auto()
-    HEADING = auto()  # also a rule or a number, which parts poems and names none
-    UNSURE = auto()  # it ends in no stop: a heading or verse, as its neighbours decide
-    PROSE = auto()
-    NOTES = auto()  # opens a section that is not verse
-    ASIDE = auto()  # says nothing about the poems: a page marker, pinyin, a line of English
-
-
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Row:
-    kind: Kind
-    text: str = ""
-    verse: Verse = Verse()  # noqa: RUF009 - a tuple cannot change
-    title: str = ""
-    author: str = ""
-    label: str = ""  # what stands before a colon
-    opens: bool = False  # verse with its own title or number, which starts a poem
+    text: str
+    lines: Lines = ()
+    heading: float = 0  # the points for its being a heading, against verse
+    prose: float = 0
+    mark: str = ""  # the stop that it ends in
+    label: str = ""  # 诗文 in 诗文：…
+    opens: bool = False  # it has a number or a label of its own, so no poem runs on into it
     place: int = 0
     gap: int = 0  # blank lines above it
-    couplet_end: str = ""  # the second line from its start, which carries the rhyme
+    tune_lengths: Collection[int] = ()  # those of the tune that was last named above it
+    joined: float = -2 * SURE  # the points for its going on with the poem above it
+    parted: float = 0  # and for its starting another straight after that poem
 
     @property
-    def lines(self) -> tuple[str, ...]:
-        return self.verse.lines
-
-    @property
-    def last_mark(self) -> str:
-        """The stop that it ends in, or nothing."""
-        mark = (self.text if self.text[-1:] in STOPS else _TRAILING.sub("", self.text))[-1:]
-        return mark if mark in STOPS else ""
-
-    @property
-    def is_in_metre(self) -> bool:
-        return len(self.lines) > 1 and metre(self.lines) > 4
-
-    @property
-    def has_comma(self) -> bool:
-        return "，" in self.text or "," in self.text
-
-    def make_heading(self) -> None:
-        self.kind = Kind.HEADING
-        self.title, self.author = headings.split_heading(self.text)
+    def may_be_verse(self) -> bool:
+        return max(self.heading, self.prose) < 0.5
 
 
-_PLAIN = re.compile(f"[{HAN}]{{3,7}}[，。][{HAN}，。？！；、]*[，。？！；]")
-_TRAILING = re.compile(rf"(?<=[{STOPS}])(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{1,12}}+$")
-_RULE = re.compile(r"[-=_*~#+—―─━═·•※☆★◆◇●%.\s]+|<\|?\w+\|?>")
+_LAST_MARK = re.compile(
+    rf"([{STOPS}])(?!\d+[):])(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{0,12}}+$"
+)
 _MARKUP = re.compile(
-    r"^(?:>\s*|[-*+•]\s+|[◎●◇◆※☆★△▲§]\s*)+|[\\¶]$|!\[[^\[\]]*\]\([^()]*\)|^<[^<>]*>|</?\w+ ?/?>$"
+    r"^(?:[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]*>)+$|!\[[^\[\]]*\]\([^()]*\)|\*\*"
 )
-_EMPHASIS = re.compile(r"\*\*[^，。]+\*\*|#.*|<h\d.*")
-_LABEL = re.compile(
-    r"[【\[〔]\s*(\w{1,10})\s*[】\]〕]\s*[:：]?\s*(.*)|(\w{1,12})\s*(?:[:：=]\s*(.*))?"
+_EMPHASIS = re.compile(r"[>\s]*(?:\*\*[^，。]+\*\*$|#|<h\d|[《【][^。]*[》】][^，。]*$)")
+_LABEL = re.compile(r"[【\[〔]\s*(\w{1,10})\s*[】\]〕][\s:：]*|(\w{1,12})\s*(?:[:：=]\s*|$)")
+_NUMERAL = "[一二三四五六七八九十百千〇零]+"
+_NUMBER = re.compile(
+    rf"卷?\d++(?:[_-]\d+)?(?![年月/]|[.:-]\d)(?:[.．、)）:：,]\s*|\s+|(?=[{HAN}《【])|$)|[①-⑳]\s*"
+    rf"|[（(\[【](?:\d+|其?{_NUMERAL})[）)\]】]\s*|[其之卷第]{_NUMERAL}首?(?:[\s:：.、]+|$)|{_NUMERAL}(?:$|[、.．](?=[^，。]*$|.{{20}}))"
 )
-_GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,60}[:：].*")
+_GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,60}[:：]")
+_TITLE_SIGN = re.compile(r"[·•・]|^[〔\[（(【]|[:：]|^文/|--|——")
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
-_DATE = r"[（(]?\d{4}[-./年]\d\d?(?:[-./月]\d{0,2}日?)?[）)]?"
-_DATED_TITLE = re.compile(rf"{_DATE}\s+([^\W\d于於作写寫]\w*)|([^\W\d]+)(?=[（(]){_DATE}")
-_BY_PARTS = re.compile(rf"\[(?![一二三四五六七八九十注])[{HAN}]{{2}}\](?=.*[，。])")  # 欹 as [奇支]
-_CREDIT = re.compile(rf"(.*?[{STOPS}”」])?\s*(?:[—―]+|--+)\s*([^，。！？]{{2,30}})")
-_WORDS = re.compile(r"[^\W\d]+\W+[^\W\d]")
-_FOREIGN = re.compile("[0-9A-Za-zÀ-ỹ]")
-# A lead is what stands before the verse in its row: a title, an author, a number.
-_LEADS = (
-    re.compile(r"(.*)(?:[:\t]|<s\d>)\s*(?=.*[，。])"),
-    re.compile(r"([^，。,？！?!；;]*)(?:[:：\t|>]|——|--)\s*"),
-    re.compile(r"([^，。,？！?!；;]*(?:[》】]|\s))\s*(?=.*[，。,])"),
-    re.compile(r"([^。：]*)：\s*"),
-    *(re.compile(rf"((?:[^\s，。]+\s+){{{words}}})(?=[^，。,]*$)") for words in (1, 2, 3)),
+_SEPARATOR = re.compile(r"(?:[:：|》】\s]|<s\d>|——|--)+")
+_SIGNED = re.compile(
+    rf"(.*[，,。].*?[^—―-])\s*((?:——|―|--|(?<=[{STOPS}])(?:—|\d{{4}}\D))[^。！？]{{2,30}})"
 )
+_CLAUSE = re.compile(f"[^{STOPS}\\s]+")
 
 
-def _split_lead(text: str, whole: Verse) -> tuple[str, str]:
-    """`title:author:verse` as its lead and its verse. Metre says where the verse begins."""
-    if metre(whole.lines) and len(whole.lines) % 2 == 0 and not re.search("[:：《]", text[:60]):
-        return "", text
-    for pattern in _LEADS:
-        found = pattern.match(text)
-        if not found or not found[1].strip():
-            continue
-        lead, rest = found[1].strip(), text[found.end() :]
-        lines = read_verse(rest).lines
-        in_a_note = len(re.findall("[（(〔]", lead)) > len(re.findall("[）)〕]", lead))
-        is_speech = lead[-1] in "曰云言道问問" or rest[:1] in "“「『"
-        regular = metre(lines) > 0 and len(lines) % 2 == 0
-        is_title = len(lines) == 2 and not re.search("[，,\\s]", rest)  # of 10 or 14 characters
-        if len(lines) < 2 or is_title or in_a_note or (is_speech and len(lines) < 4):
-            continue
-        if metre(whole.lines) and len(whole.lines) % 2 == 0 and len(lines) % 2:
-            continue
-        if pattern in _LEADS[4:]:  # only spaces divide this row
-            like_lines = sum(len(word) == metre(lines) for word in lead.split())
-            if metre(lines) > 4 and has_a_form(lines) and like_lines <= (len(lines) in (4, 8)):
-                return lead, rest
-        elif pattern is _LEADS[0] or regular or ("，" not in lead and len(lines) >= 4):
-            return lead, rest
-    return "", text
+def lines_of(rows: list[Row]) -> list[str]:
+    return [line for row in rows for line in row.lines]
 
 
-def _by_evidence(text: str, verse: Verse) -> Row:
-    row = Row(Kind.VERSE, text, verse)
-    body = "".join(verse.lines)
-    if row.is_in_metre and HAS_HAN.search(body):
-        row.kind = Kind.VERSE if row.last_mark or row.has_comma else Kind.UNSURE
-    elif not body or 2 * min(body.count(LOST), len(_FOREIGN.findall(text))) > len(body):
-        row.kind = Kind.ASIDE
-    elif not row.last_mark and len(body) <= 30 and "。" not in text:
-        row.kind = Kind.UNSURE
-    elif "\ufffd" not in text and _is_prose(text, verse):  # a damaged row stays with its poem
-        row.kind = Kind.PROSE
-    return row
+def a_row_a_line(rows: list[Row]) -> list[Row]:
+    found = []
+    for row in rows:
+        lines, stops, *_ = split_verse(row.text)
+        for line, stop in zip(lines, stops, strict=True):
+            found.append(Row(line + stop, (line,), -SURE, -SURE, stop, place=row.place))
+    return found
 
 
-def _is_prose(text: str, verse: Verse) -> bool:
-    """It takes more to condemn a row than a poem, since its loss would shorten a poem."""
-    body = "".join(verse.lines)
-    if "兮" in body or (len(verse.lines) == 1 and metre(verse.lines) > 4):
-        return False
-    modern = len(MODERN.findall(body)) > (len(body) < 24)  # a line of ci may have one such word
-    if verse.flaw is Flaw.PROSE and (modern or len(body) > 60 or "平仄" in body):
-        return True
-    cites = "《" in text and len(body) > 16 and not has_a_form(verse.lines)
-    dated = len(verse.lines) < 4 and headings.DATED.search(text)
-    return bool(cites or dated) or is_spoken(verse.lines) or max(map(len, verse.lines)) > 20
-
-
-def _labelled(role: str, label: str, value: str) -> Row:
-    if role == "verse" and value:
-        verse = read_verse(value)
-        return Row(Kind.VERSE if verse.lines else Kind.ASIDE, value, verse, label=label)
-    if role == "author":
-        return Row(Kind.HEADING, value, author=headings.author_in(value) or value)
-    if role in ("title", "tune") and value:
-        return Row(Kind.HEADING, value, title=value.strip("《》"), label=label)
-    if role == "verse":
-        return Row(Kind.HEADING)
-    return Row(Kind.NOTES if role == "note" else Kind.ASIDE, f"{label} {value}")
-
-
-def classify(text: str) -> Row:
-    if couplets := plain_couplets(text):
+def _weighed(text: str) -> Row:
+    if (couplets := plain_couplets(text)) and couplets[4] != "，":
         lines = tuple(couplets.split("，"))
-        if len(lines[0]) > 4:
-            return Row(Kind.VERSE, text, Verse(lines, couplet_stops(len(lines))))
-    if _PLAIN.fullmatch(text):
-        return _by_evidence(text, read_verse(text))
-    if _RULE.fullmatch(text):
-        return Row(Kind.HEADING)
-    if not HAS_HAN.search(text) and _WORDS.match(text):
-        return Row(Kind.ASIDE)
-    marked = bool(_EMPHASIS.fullmatch(text.lstrip("> ")))
-    text = re.sub(r"(\s{3})\s+", r"\1", html.unescape(text))
-    text = closed_up(_MARKUP.sub("", text)).replace("**", "").strip("#* \u3000")
-    found = _LABEL.fullmatch(text)
-    label, value = (found[1] or found[3], found[2] or found[4] or "") if found else ("", "")
-    role = headings.role_of(label)
-    if role:
-        return _labelled(role, label, value)
-    if _GLOSS.fullmatch(text):
-        return Row(Kind.PROSE, text)
-    if not text or _PAGE.fullmatch(text):
-        return Row(Kind.ASIDE, text)
-    if text.isdecimal():
-        return Row(Kind.HEADING, text)
-    if dated := _DATED_TITLE.fullmatch(text):
-        text = dated[1] or dated[2]
-    number = headings.NUMBER.match(text)
-    if number and text[0] == "[" and metre(read_verse(text).lines):
-        number = None  # [千]山鸟飞绝 opens with a restored character
-    text = text[number.end() :] if number else text
-    if not text:
-        return Row(Kind.HEADING)
-    row = _unlabelled(text, marked, bool(number))
-    row.label = label if found and text != label else ""
-    return row
+        return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。")
+    lines, stops, *_ = split_verse(text)
+    if not lines:  # a note in brackets
+        return Row(text, (), 0, SURE)
+    words, stop = wording(lines), _LAST_MARK.search(text[-200:])
+    heading = max(words.title, words.name)
+    if stop:
+        heading = min(heading, 3) - 6 - 3 * text.count("。")
+    else:
+        heading += 5 * bool(_TITLE_SIGN.search(text) or (len(lines) > 1 and tune_in(lines[0])))
+        words = words._replace(classical=words.classical - 3)
+    prose = prose_points(lines, stops if "。" in text else "", words) - 1
+    prose += 3 * min(len(re.findall(r"《|\D[:：]", text)), 2)
+    return Row(text, lines, heading, prose, stop[1] if stop else "")
 
 
-def _unlabelled(text: str, marked: bool, numbered: bool) -> Row:
-    title = author = ""
-    if credit := _CREDIT.fullmatch(text[:2000]):
-        title, author = headings.split_heading(credit[2])
-        if not author and len(title) <= 4 and "《" not in credit[2]:
-            title, author = "", title
-        if not credit[1]:
-            return Row(Kind.HEADING, text, title=title if author else "", author=author)
-        text = credit[1]
-    verse = read_verse(text)
-    if not metre(verse.lines) and _BY_PARTS.search(text):
-        text = _BY_PARTS.sub(LOST, text)
-        verse = read_verse(text)
-    lead, rest = ("", text) if marked or not 8 < len(text) < 5000 else _split_lead(text, verse)
-    if lead:
-        title, author = headings.split_heading(lead)
-    row = _by_evidence(rest, read_verse(rest) if lead else verse)
-    row.title, row.author, row.opens = title, author, bool(lead) or numbered
-    if row.kind is Kind.UNSURE and (lead or (len(text.split()) >= 4 and len(text) > 20)):
-        row.kind = Kind.VERSE
-    elif not lead and not row.last_mark and row.kind is not Kind.VERSE and HAS_HAN.search(text):
-        named = headings.is_bracketed(text) or headings.author_in(text) or re.search("[·•・]", text)
-        if len(text) < 80 and (named or (numbered and len(text.split()) < 4)):
-            marked = True
-    if marked:
-        row.make_heading()
-    return row
+def _with_lead_apart(row: Row) -> list[Row]:
+    """`title:author:verse` as two rows. The verse begins where that makes the best poem of it."""
+    best, most = [row], 0.0
+    for found in list(_SEPARATOR.finditer(row.text[:150]))[:4]:
+        lead, rest = row.text[: found.end()], row.text[found.end() :]
+        if "。" in lead or len(re.findall("[（(〔]", lead)) > len(re.findall("[）)〕]", lead)):
+            break
+        head, verse = _weighed(lead.rstrip(":： ")), _weighed(rest)
+        is_poem = len(verse.lines) >= 4 or (len(verse.lines) == 2 and metre(verse.lines) > 4)
+        is_poem |= bool(verse.mark and tune_in(lead))
+        if not is_poem or verse.prose > 0 or not (verse.mark or len(rest) > 15):
+            continue
+        gain = head.heading + wholeness(verse.lines) - wholeness(row.lines)
+        is_unique = found[0][-1] not in rest  # the verse is not divided in that way
+        gain += 8 * is_unique
+        if gain > most and (is_unique or has_a_form(verse.lines)):
+            best, most = [head, verse], gain
+            head.heading = gain + 6
+    return best
+
+
+def _parsed(raw: str, labels: set[str]) -> list[Row]:
+    """Nothing for a row that says nothing of the poems: a page number, pinyin, English, markup."""
+    if plain_couplets(raw):
+        return [_weighed(raw)]
+    text = closed_up(_MARKUP.sub("", re.sub(r"(\s{3})\s+", r"\1", html.unescape(raw))))
+    if not HAS_HAN.search(text) and "□" not in text:
+        is_rule = re.fullmatch(r"[\W\d_]*|<\|\w+\|>", raw) and raw != ">"
+        return [Row(text, (), SURE)] if is_rule else []
+    found = _LABEL.match(text)
+    label = (found[1] or found[2]) if found else ""
+    if found and (label in labels or role_of(label)):
+        is_bare = found.end() == len(text) and role_of(label) != "note"
+        row = Row("", (), SURE) if is_bare else _weighed(text[found.end() :])
+        row.label, row.opens = label, label[0] != "下"
+        return [row]
+    if _PAGE.fullmatch(text):
+        return []
+    if _GLOSS.match(text):
+        return [Row(text, (), 0, SURE)]
+    number = _NUMBER.match(text)
+    if number and not (text[0] == "[" and metre(split_verse(text).lines)):  # [千]山鸟飞绝
+        text = text[number.end() :]
+    signed = _SIGNED.fullmatch(text) if len(text) < 500 else None
+    row = _weighed(signed[1] if signed else text)
+    if not text or _EMPHASIS.match(raw):
+        row.heading, row.prose = 2 * SURE, 0
+    is_whole = metre(row.lines) and len(row.lines) % 2 == 0 and not re.search("[:：》]", text[:60])
+    rows = [row] if is_whole or row.heading > SURE or len(text) < 12 else _with_lead_apart(row)
+    if number:
+        rows[0].opens = True
+        rows[0].heading += 3
+    return [*rows, Row(signed[2], (), SURE)] if signed else rows
+
+
+def _joined(raws: list[str], width: int) -> Iterator[tuple[int, str]]:
+    """Each row and its number. One that fills the width and ends in no stop goes on below."""
+    held: list[str] = []
+    for place, raw in enumerate([*raws, ""], 1):
+        held.append(raw.strip())
+        if not raw or abs(len(raw) - width) > width // 15 or not HAS_HAN.match(raw[-1]):
+            yield place + 1 - len(held), "".join(held)
+            if len(held) > 1 and not raw:
+                yield place, ""
+            held = []
+
+
+def _wrapping(raws: list[str]) -> int:
+    """The width at which the file was wrapped, if joining its rows there gains metre; else 0."""
+
+    def in_metre(width: int) -> int:
+        lengths = map(len, _CLAUSE.findall("\n".join(raw for _, raw in _joined(raws, width))))
+        return sum(length * (1 + (length in (5, 7))) for length in lengths if 3 <= length <= 7)
+
+    widths = Counter(len(raw) for raw in raws if re.search("[，。]", raw))
+    width = max(widths, key=lambda width: width * widths[width], default=0)
+    wider = sum(count for size, count in widths.items() if size > width * 1.07)
+    is_likely = 10 * wider < widths.total() and any("。" in raw for raw in raws)
+    return width if is_likely and in_metre(width) > in_metre(0) else 0
+
+
+def _repeated_labels(raws: list[str]) -> set[str]:
+    found = filter(None, (_LABEL.match(raw.strip()) for raw in raws))
+    counts = Counter(one[1] or one[2] for one in found if one[0] != one[2])
+    repeated = (label for label, count in counts.items() if count > 1 and label[1:].isalpha())
+    return {label for label in repeated if name_points(label) < 2 and not tune_in(label)}
+
+
+def read_rows(text: str) -> list[Row]:
+    raws = [raw.rstrip() for raw in text.split("\n")]
+    labels, rows, gap, lengths = _repeated_labels(raws), [], 0, set[int]()
+    for place, raw in _joined(raws, _wrapping(raws[:500])):
+        gap += not raw
+        for row in _parsed(raw, labels) if raw else ():
+            row.place, row.gap, row.tune_lengths, gap = place, gap, lengths, 0
+            if row.heading > 0 and row.lines and (tune := find_tune(simplified(row.lines[0]))):
+                lengths = {pattern.length for pattern in patterns_of(tune)}
+            is_many = len(row.lines) > LONGEST_POEM and row.prose < -len(row.text) / 3
+            rows += a_row_a_line([row]) if is_many else [row]
+    return rows

@@ -3,11 +3,13 @@
 import html
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
-from poetry_core.corpus.evidence import LONGEST_LINE, METRES, MODERN, is_prose, metre, usual_length
+from poetry_core.corpus.evidence import METRES, is_prose, metre, wording
 from poetry_core.poem.record import FORMS, LOST, couplet_stops
 from poetry_core.poem.script import HAN, tidy
 from poetry_core.text import Text
@@ -31,10 +33,8 @@ class Verse(NamedTuple):
     breaks: tuple[int, ...] = ()
 
 
-_CLEAN = re.compile(f"(?:[\u3400-\u9fff\U00020000-\U0002ebef]{{1,{LONGEST_LINE}}}[，。！、；]\n?)+")
+_CLEAN = re.compile("[\u3400-\u9fff，。！、；\n]*")
 _COUPLETS = re.compile("|".join(f"(?:[一-鿿]{{{n}}}，[一-鿿]{{{n}}}。\n?)++" for n in METRES[::-1]))
-_ONE_LINE = re.compile("[一-鿿]{1,9}")
-_CLEAN_STOP = re.compile("[，。！、；]\n?")
 _NOTE = re.compile(r"\([^()]*\)|〔[^〔〕]*〕|【[^【】]*】|〖[^〖〗]*〗")
 _UNCLOSED_NOTE = re.compile(r"\(.*", re.DOTALL)
 _MARKS = re.compile(
@@ -43,20 +43,21 @@ _MARKS = re.compile(
 )
 _BREAKS = re.compile(r"(?:</?[a-zA-Z|][^<>]{0,200}>|\\r\\n|\\n|_x000D_)\s*")
 _ORNAMENT = re.compile(r"(?<=[。.?!])\s{0,4}[○〇◎●◇◆※☆★△▲§¶]\s*")
+_MAY_BE_NOTED = re.compile(f"[^{HAN}\\s,.?!;:。、]")
 _RESTORED = re.compile(f"〔([{HAN}]{{1,2}})〕")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 _NOTE_CONTENT = re.compile(
     f"(?s).{{8,}}|[一二三四五六七八九十]+|注.*|.*(?:一作|通).+|.*[^{HAN}].*|"
 )
 _QUOTES = re.compile("[\"'`“”‘’「」『』《》〈〉﹁﹂﹃﹄]")
-_GAP = r"\s,.?!;:。、|/\\·—―~"
-_PIECE = re.compile(f"([^{_GAP}]+)([{_GAP}]*)")
+_GAP = r"\s,.!;:，。！；、|/\\·—―~"
+_PIECE = re.compile(f"([^?{_GAP}]+)([?{_GAP}]*)")
 _SPREAD = re.compile(rf"(?<![{HAN}])[{HAN}](?: [{HAN}{STOPS}](?![{HAN}])){{2,}}")
 _NOT_HAN = re.compile(f"[^{HAN}]")
-_ELLIPSIS = re.compile(r"\.{3,}")
+_MISSING = re.compile(r"\.{3,}|\{[^{}]*\}|[⿰-⿻][^\s,.。]{2}")
 _TOUCHING_QUERY = re.compile(r"(?:^|[,.;:。、?\n])\s{0,4}\?|\?[,.;:。、]")
 _FOOTNOTE_DIGITS = re.compile(r"[0-9*]+")
-_WIDE = dict(zip(",.?!;:。、", "，。？！；，。、", strict=True))
+_WIDE = dict(zip(",.?!;:，。！；、", "，。？！；，，。！；、", strict=True))
 # Couplets and whole poems typed with no punctuation at all: their length, and that of a line.
 _RUNS = {10: 5, 14: 7} | {sum(shape): shape[0] for shape in FORMS.values()}
 
@@ -74,22 +75,28 @@ def _without_notes(text: str) -> str:
     return _UNCLOSED_NOTE.sub("", text)
 
 
+@lru_cache(1024)
+def _stop_in(gap: str) -> str:
+    return next((_WIDE[mark] for mark in gap if mark in _WIDE), "")
+
+
 def _split(text: str) -> Verse:
     pieces = _PIECE.findall(text)
     if not pieces:
         return Verse()
-    lines = [line for line, _ in pieces]
-    marks = [next((_WIDE[mark] for mark in gap if mark in _WIDE), "") for _, gap in pieces]
+    lines, marks = [line for line, _ in pieces], [_stop_in(gap) for _, gap in pieces]
     breaks = [number for number, (_, gap) in enumerate(pieces[:-1], 1) if STANZA in gap]
     size = len(lines[0])
     if size in _RUNS and not any(marks[:-1]) and all(len(line) == size for line in lines):
         whole, step = "".join(lines), _RUNS[size]
-        if not MODERN.search(whole) and (len(lines) > 1 or not marks[0]):
-            lines = [whole[start : start + step] for start in range(0, len(whole), step)]
-            marks, breaks = [""] * len(lines), []
-    usual = couplet_stops(len(lines))
-    stops = "".join(mark or stop for mark, stop in zip(marks, usual, strict=True))
-    return Verse(tuple(lines), stops, None, tuple(breaks))
+        cut = [whole[start : start + step] for start in range(0, len(whole), step)]
+        if (len(lines) > 1 or not marks[0]) and max(wording(cut)) < 0:
+            lines, marks, breaks = cut, [""] * len(cut), []
+    if not all(marks):
+        marks = [
+            mark or usual for mark, usual in zip(marks, couplet_stops(len(lines)), strict=True)
+        ]
+    return Verse(tuple(lines), "".join(marks), None, tuple(breaks))
 
 
 def _lines_if_queries_are_lost(text: str, lines: Sequence[str]) -> tuple[str, ...]:
@@ -97,56 +104,53 @@ def _lines_if_queries_are_lost(text: str, lines: Sequence[str]) -> tuple[str, ..
     if metre(lines[:-1]) == 4 and text.endswith("?"):
         return ()  # four-character verse may end in a short question
     for length in METRES:
-        line = (
-            f"([^{_GAP.replace('?', '')}]{{{length}}})(?:[{_GAP}]+?(?=[^{_GAP}]|\\?[^{_GAP}]|$)|$)"
-        )
-        found, end = [], 0
-        while match := re.compile(line).match(text, end):
-            found.append(match[1].replace("?", LOST))
-            end = match.end()
-        if end == len(text) and len(found) > 1 and list(lines) != found:
-            return tuple(found)
+        line = f"(([^{_GAP}]{{{length}}})(?:[?{_GAP}]+?(?=\\??[^?{_GAP}]|$)|$))"
+        found = re.findall(line, text)
+        if len(found) > 1 and "".join(with_stop for with_stop, _ in found) == text:
+            return tuple(line.replace("?", LOST) for _, line in found)
     return ()
 
 
 def _has_a_short_line(lines: Sequence[str]) -> bool:
-    length, count = usual_length(lines)
+    length, count = Counter(map(len, lines)).most_common(1)[0]
     odd = [len(line) for line in lines if len(line) != length]
     return length in METRES and count >= 3 and len(odd) == 1 and length - 2 <= odd[0] < length
 
 
+def _unbracketed(found: re.Match[str]) -> str:
+    """[1] is a note, [爽] a restored character, and [奇支] one that is spelled by its parts."""
+    if _NOTE_CONTENT.fullmatch(found[1]):
+        return ""
+    return found[1] if len(found[1]) == 1 else LOST
+
+
 def _readings(text: str) -> list[str]:
-    """Brackets hold a note or a restored character, and digits may be footnote marks."""
+    """The likeliest first. Brackets may hold a note or verse, and digits may be footnote marks."""
     found = []
     for bare in map(_without_notes, dict.fromkeys([text, _RESTORED.sub(r"\1", text)])):
         bare = _ORNAMENT.sub(STANZA, bare)
-        likeliest = _BRACKETED.sub(lambda it: "" if _NOTE_CONTENT.fullmatch(it[1]) else it[1], bare)
-        found += [likeliest, _BRACKETED.sub(r"\1", bare), _BRACKETED.sub("", bare)]
+        found += [_BRACKETED.sub(how, bare) for how in (_unbracketed, r"\1", "")]
     return list(dict.fromkeys(found + [_FOOTNOTE_DIGITS.sub("", reading) for reading in found]))
 
 
-def _clean(raw: str) -> Verse:
+def split_verse(raw: str) -> Verse:
+    """Split a text into lines, without notes or marks. The script is left as it is."""
+    if _CLEAN.fullmatch(raw):
+        return _split(raw)
     text = html.unescape(_BREAKS.sub("\n", _MARKS.sub("", tidy(raw))))
     text = _QUOTES.sub("", unicodedata.normalize("NFKC", text))
-    text = re.sub(r"\{[^{}]*\}|[⿰-⿻][^\s,.。]{2}", LOST, text)
-    text = closed_up(re.sub(f"([{HAN}])々", r"\1\1", _ELLIPSIS.sub(LOST, text)))
-    splits = [(reading, _split(reading)) for reading in _readings(text)]
+    text = closed_up(re.sub(f"([{HAN}])々", r"\1\1", _MISSING.sub(LOST, text))).strip()
+    readings = _readings(text) if _MAY_BE_NOTED.search(text) else [text]
+    splits = [(reading.strip(), _split(reading)) for reading in readings]
     reading, verse = next((split for split in splits if metre(split[1].lines)), splits[0])
-    lines, stops = verse.lines, verse.stops
-    if not lines:
-        return Verse(flaw=Flaw.PROSE)
-    lost = False
-    if not metre(lines):
-        if "?" in reading and (mended := _lines_if_queries_are_lost(reading.strip(), lines)):
-            lines, stops = mended, couplet_stops(len(mended))
-        lost = bool(_TOUCHING_QUERY.search(reading.strip()))
-        lost |= reading != text and _has_a_short_line(lines)
-    marked = tuple(_NOT_HAN.sub(LOST, line) for line in lines)
-    if not HAS_HAN.search(reading) or is_prose(lines):
-        return Verse(marked, stops, Flaw.PROSE, verse.breaks)
-    return Verse(
-        marked, stops, Flaw.LOST if lost or LOST in "".join(marked) else None, verse.breaks
+    if metre(verse.lines) or not verse.lines:
+        return verse
+    if "?" in reading and (mended := _lines_if_queries_are_lost(reading, verse.lines)):
+        verse = Verse(mended, couplet_stops(len(mended)))
+    is_lost = _TOUCHING_QUERY.search(reading) or (
+        reading != text and _has_a_short_line(verse.lines)
     )
+    return verse._replace(flaw=Flaw.LOST) if is_lost else verse
 
 
 def plain_couplets(raw: str) -> str:
@@ -157,15 +161,15 @@ def plain_couplets(raw: str) -> str:
 
 
 def read_verse(raw: str) -> Verse:
-    """Split one poem's text into lines, without notes or marks. The script is left as it is."""
-    if _ONE_LINE.fullmatch(raw):
-        raw += "。"
-    if _CLEAN.fullmatch(raw):
-        lines = tuple(_CLEAN_STOP.split(raw)[:-1])
-        stops = "".join(_CLEAN_STOP.findall(raw)).replace("\n", "")
-        verse = Verse(lines, stops, Flaw.PROSE if is_prose(lines) else None)
-    else:
-        verse = _clean(raw)
-    if len(verse.lines) == 1 and not verse.flaw:
-        return verse._replace(flaw=Flaw.FRAGMENT)
-    return verse
+    """One poem, with □ for whatever is not a Chinese character, and its flaw if it has one."""
+    lines, stops, flaw, breaks = split_verse(raw)
+    text = "".join(lines)
+    if not HAS_HAN.search(text) or is_prose(lines, stops):
+        flaw = Flaw.PROSE
+    elif _NOT_HAN.search(text):
+        flaw = Flaw.LOST
+    elif len(lines) == 1:
+        flaw = flaw or Flaw.FRAGMENT
+    if flaw:
+        lines = tuple(_NOT_HAN.sub(LOST, line) for line in lines)
+    return Verse(lines, stops, flaw, breaks)
