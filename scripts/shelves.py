@@ -21,24 +21,32 @@ MIX = {
     "ci": (600, 700, 520, 620),
     "occasional": (420, 420, 380, 380),
     "sermon": (80, 20, 40, 10),
-    PLAIN_MANNER: (0, 3200, 250, 1100),
+    "inventive": (0, 3200, 250, 250),
+    "conventional": (0, 0, 0, 4200),
 }
-TEACHING = Path(__file__).with_name("teaching.tsv")
-LATE_FROM = 0.72
+TEACHING = Path(__file__).with_name("teaching")
+LATE_FROM = 0.72, 0.55  # shares of the first leg, and of a further one
 _OCCASIONAL = re.compile("[挽寿贺庆悼哭婚]|生[日辰朝子]|新居|催妆")
 _SERMON = re.compile("[偈颂赞]|帖子|乐章|郊庙|致语|^句$")
 
 
 def teaching_poems() -> list[Poem]:
     """Model-written poems on what people ask for today, which the old poets seldom wrote about.
-    Each stays on its subject, and the model learns them as a manner of their own."""
-    rows = (row.split("\t") for row in TEACHING.read_text(encoding="utf-8").splitlines())
-    return [Poem(tuple(lines.split()), title=title, era=PLAIN_MANNER) for title, lines in rows]
+    Each stays on its subject, and the model learns them as a manner of their own. The inventive
+    ones bring words; the conventional ones are simple enough for a small model to imitate."""
+    poems = []
+    for path in sorted(TEACHING.glob("*.tsv")):
+        for row in path.read_text(encoding="utf-8").splitlines():
+            title, lines = row.split("\t")
+            poems.append(Poem(tuple(lines.split()), title, author=path.stem, era=PLAIN_MANNER))
+    return poems
 
 
 def shelf_of(poem: Poem) -> str:
-    if poem.era in ("ci", PLAIN_MANNER):
-        return poem.era
+    if poem.era == PLAIN_MANNER:
+        return poem.author
+    if poem.era == "ci":
+        return "ci"
     if _SERMON.search(poem.title):
         return "sermon"
     if poem.shape not in FORM_OF_SHAPE:
@@ -67,6 +75,7 @@ class Shelves:
 
     def next_round(self, leg: int, progress: float) -> list[Poem]:
         """Poems, the long ones in pieces that a network can read."""
-        stage = (2 if leg > 0 else 0) + (progress >= LATE_FROM)
+        is_further = leg > 0
+        stage = 2 * is_further + (progress >= LATE_FROM[is_further])
         drawn = [poem for name, counts in MIX.items() for poem in self._take(name, counts[stage])]
         return [poem._replace(lines=lines) for poem in drawn for lines in chunks(poem.lines)]

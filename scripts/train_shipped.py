@@ -166,7 +166,8 @@ class LongRun:
         self.network.load_state_dict(state["network"])
         for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
             optimiser.load_state_dict(saved)
-        self.place, self.shelves.taken = Place(**state["place"]), state["taken"]
+        self.place = Place(**state["place"])
+        self.shelves.taken |= state["taken"]
         self.model.frames, self.model.frame_steps = state["film"]
         torch.manual_seed(self.place.step)
 

@@ -13,6 +13,8 @@ ILL_OMENS = tuple(
     " 潦倒 沦落 落魄 黯然 销魂 不堪 无奈 可惜 可怜 不归 不返 无人 无复 成空 虚度 落花 花落 落日 夕阳 斜阳"
     " 黄昏 日暮 迟暮 暮年 老去 易老 长门 冷落 沾衣 沾巾 余生".split()
 )
+# Good cheer, which jars in a sad poem.
+CHEER = frozenset("喜欢乐笑庆贺祝寿福祥瑞吉康健")
 _GRIEF = frozenset("愁悲哀怨恨泪涕泣哭恸凄惨怆惆怅憔悴悼忧痛伤病孤寂零")
 _JOY = frozenset("喜欢乐笑庆贺祝寿福祥瑞吉佳嘉新好美欣荣盛丰和暖康宜团永")
 

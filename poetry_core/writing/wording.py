@@ -10,7 +10,7 @@ from torch import Tensor
 
 from poetry_core.modelfile.model import Model
 from poetry_core.models.vocabulary import BLANK
-from poetry_core.poem.mood import GLOOM, ILL_OMENS
+from poetry_core.poem.mood import CHEER, GLOOM, ILL_OMENS
 from poetry_core.poem.script import typed
 from poetry_core.poem.words import word_starts
 from poetry_core.writing.brief import Brief
@@ -19,6 +19,7 @@ from poetry_core.writing.rulebook import Rulebook
 
 _TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit of cosine
 _STYLE_PULL = 0.6  # more makes a caricature
+_CHEERLESS = 3.0  # taken off good cheer in a sad poem, which may still recall it
 _BEGUN = 0.7
 BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
 
@@ -48,6 +49,8 @@ class Wording:
             barred += [bad for bad in (*GLOOM, *ILL_OMENS) if not any(bad in w for w in wanted)]
         self.barred = [self._encode(word) for word in self._known(barred) if len(word) > 1]
         self.leaning = torch.zeros(model.vocabulary.size)
+        if brief.mood == "sad":
+            self.leaning[self._encode("".join(CHEER))] -= _CHEERLESS
         if model.style:
             self.leaning += _STYLE_PULL * model.style.lift
         if not model.config.titled:

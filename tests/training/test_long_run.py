@@ -19,7 +19,7 @@ def test_muon_evens_out_the_singular_values():
 
 @pytest.mark.parametrize("has_state", [True, False])
 def test_a_second_leg_goes_on_from_the_first(starter, tmp_path, monkeypatch, has_state):
-    monkeypatch.setattr("scripts.shelves.MIX", {"tang": (90, 90)})
+    monkeypatch.setattr("scripts.shelves.MIX", {"tang": (90, 90, 90, 90)})
     monkeypatch.setattr(train_shipped, "teaching_poems", lambda: [])
     ticks = iter(range(10**6))
     monkeypatch.setattr(train_shipped, "perf_counter", lambda: next(ticks))

@@ -9,7 +9,7 @@ import torch
 import poetry_core
 from poetry_core import write
 from poetry_core.models.batch import Prompt
-from poetry_core.poem.mood import GLOOM, ILL_OMENS
+from poetry_core.poem.mood import CHEER, GLOOM, ILL_OMENS
 from poetry_core.prosody.books import book
 from poetry_core.writing import critic
 from poetry_core.writing.constraints import Mask
@@ -170,3 +170,11 @@ def test_a_topics_instructions_are_carried_out(shipped):
 def test_a_name_in_the_topic_keeps_its_characters_in_a_traditional_title(shipped):
     (poem,) = write(shipped, topic="写给余光中", traditional=True, seed=1)
     assert poem.title == "贈余光中"
+
+
+def test_a_sad_poem_shuns_good_cheer(shipped):
+    def cheer(mood):
+        poems = write(shipped, title="元宵宴集", mood=mood, n=4, seed=1, temperature=1)
+        return sum(character in CHEER for poem in poems for character in poem.poem.text)
+
+    assert cheer("sad") < cheer("happy")
