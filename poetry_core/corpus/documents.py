@@ -55,7 +55,7 @@ _XML = re.compile(r"\s*<(?:\?xml|!|(?!s>)[^\W\d][\w:.-]*(?:\s[^<>]*)?>\s*<)")
 
 def _refusal(kind: str, in_chinese: str = "") -> InputError:
     return InputError(
-        f"it is a {kind} file, which is not read (save the poems as txt, csv, json, xlsx or docx)",
+        f"{kind} files are not read (save the poems as txt, csv, json, xlsx or docx)",
         f"这是{in_chinese or f' {kind} '}文件，无法读取（请把诗另存为 txt、csv、json、xlsx 或 docx）",
     )
 

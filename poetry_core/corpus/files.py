@@ -73,41 +73,29 @@ class Unpacker:
         self._bytes = self._files = 0
 
     def _count(self, name: str, size: int) -> None:
-        limits = self.limits
         self._bytes += size
         self._files += 1
-        if size > limits.file_bytes:
-            most = limits.file_bytes // MEGABYTE
-            raise LimitError(
-                f"{name} is over the {most} MB limit for one file.",
-                f"{name} 超过单个文件 {most} MB 的上限。",
-            )
-        if self._bytes > limits.unpacked_bytes:
-            most = limits.unpacked_bytes // MEGABYTE
-            raise LimitError(
-                f"The files unpack to over the {most} MB limit.",
-                f"文件解压后超过 {most} MB 的上限。",
-            )
-        if self._files > limits.files:
-            raise LimitError(
-                f"There are over {limits.files:,} files, the limit.",
-                f"文件数超过 {limits.files:,} 个的上限。",
-            )
+        if size > (most := self.limits.file_bytes):
+            most //= MEGABYTE
+            en, zh = f"the {most} MB limit for one file", f"单个文件 {most} MB 的上限"
+        elif self._bytes > (most := self.limits.unpacked_bytes):
+            most //= MEGABYTE
+            en, zh = f"the {most} MB limit for all files unpacked", f"解压后共 {most} MB 的上限"
+        elif self._files > (most := self.limits.files):
+            en, zh = f"the limit of {most:,} files", f"文件数 {most:,} 个的上限"
+        else:
+            return
+        raise LimitError(f"{name} goes over {en}.", f"{name} 超过{zh}。")
 
     def documents(self, path: Path) -> Iterator[Document]:
         if not path.exists():
             raise InputError(
                 f"{path}: no such file or folder.", f"{path}：找不到这个文件或文件夹。"
             )
-        if path.is_dir():
-            found = {
-                file.relative_to(path).as_posix(): file
-                for file in sorted(path.rglob("*"))
-                if file.is_file()
-            }
-            files = {name: file for name, file in found.items() if not _is_clutter(name)}
-        else:
-            files = {path.name: path}
+        found = filter(Path.is_file, sorted(path.rglob("*")))
+        names = {file.relative_to(path).as_posix(): file for file in found}
+        files = {name: file for name, file in names.items() if not _is_clutter(name)}
+        files = files if path.is_dir() else {path.name: path}
         for name, file in files.items():
             self._count(name, file.stat().st_size)
         for name, file in files.items():
@@ -119,11 +107,9 @@ class Unpacker:
         if not (is_zip or is_gzip or data[257:262] == b"ustar"):
             yield name, data
             return
-        if depth >= self.limits.nesting:
-            most = self.limits.nesting
+        if depth >= (most := self.limits.nesting):
             raise LimitError(
-                f"Archives are nested over {most} deep, the limit.",
-                f"压缩包嵌套超过 {most} 层的上限。",
+                f"Archives are nested over {most} deep.", f"压缩包嵌套超过 {most} 层。"
             )
         try:
             if is_zip:
@@ -134,11 +120,8 @@ class Unpacker:
         except LimitError:
             raise
         except _BROKEN as error:
-            en, zh = (
-                f"the archive is damaged or locked ({error})",
-                f"压缩包已损坏或已加密（{error}）",
-            )
-            yield name, InputError(en, zh)
+            en = f"the archive is damaged or locked ({error})"
+            yield name, InputError(en, f"压缩包已损坏或已加密（{error}）")
 
     def _unzip(self, name: str, data: bytes, depth: int) -> Iterator[Document]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -151,9 +134,8 @@ class Unpacker:
             for member in members:
                 if not _is_clutter(member.filename):
                     with archive.open(member) as stream:
-                        yield from self._open(
-                            member.filename, stream.read(member.file_size), depth + 1
-                        )
+                        content = stream.read(member.file_size)
+                    yield from self._open(member.filename, content, depth + 1)
 
     def _count_headers(self, stream: IO[bytes]) -> None:
         """A tar has no index, so skim its headers to refuse it before any poem is read."""
@@ -176,9 +158,6 @@ class Unpacker:
         with tarfile.open(fileobj=stream, mode="r:", errors="replace") as archive:
             for member in archive:
                 self._count(member.name, member.size)
-                if (
-                    member.isfile()
-                    and not _is_clutter(member.name)
-                    and (file := archive.extractfile(member))
-                ):
+                file = archive.extractfile(member) if member.isfile() else None
+                if file and not _is_clutter(member.name):
                     yield from self._open(member.name, file.read(), depth + 1)

@@ -24,21 +24,24 @@ _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()
 _DYNASTY = "(?:先秦|[两兩东東西]?[汉漢晋晉]|魏[晋晉]?|南北朝|隋|[初盛中晚南]?唐|五代|[南北]?宋|金|元|明|清|[近现現当當]代)[代朝]?"
 _NAME = f"([{HAN}]{{2,4}}|[{HAN}]\\s+[{HAN}])"
 _CREDIT = re.compile(  # 〔唐〕李白, 唐·李白, 作者：李白, ——李白 or 李白（唐）
-    rf"(?:[〔\[【（(]{_DYNASTY}[〕\]】）)][\s·]*|(?<![{HAN}]){_DYNASTY}[\s·•・.．：:?]+|作者[:：\s]+|文/|^[—―-]+\s*)"
+    rf"(?:[〔\[【（(]{_DYNASTY}[〕\]】）)][\s·]*|(?<![{HAN}]){_DYNASTY}[\s·•・.．：:?]+|作者[:：\s]+|文/)"
     rf"{_NAME}(?![{HAN}])|(?<![{HAN}]){_NAME}\s*[〔\[【（(]{_DYNASTY}[〕\]】）)]"
 )
-_PARTS = re.compile(r"[:：|《》【】\s]+|[—―-]{2,}|<[^<>]*>")
-_FILLER = re.compile(rf"[\W\d_]*|{_DYNASTY}")
+_PARTS = re.compile(r"[:：|《》【】\s]+|[—―]+|--+|<[^<>]*>")
+_FILLER = re.compile(rf"[\W\d_]*|第.{{1,3}}[首辑卷]|{_DYNASTY}")
 _YEAR = r"[\d〇○零一二三四五六七八九]{4}\s*年|[甲乙丙丁戊己庚辛壬癸][子丑寅卯辰巳午未申酉戌亥]"
 _DATE = re.compile(r"[（(]?\d{4}[-./年]\d\d?(?:[-./月]\d{0,2}日?)?[）)]?")
 _SIGNATURE = re.compile(rf"{_YEAR}|\d[-./年月]\s*\d|\d:\d\d|(?:^|[作写寫记記改])[于於]")
+DASHES = ("—", "―", "--")
 _COUNTS = {word: count for count, word in enumerate("二三四五六七八九十", 2)} | {"两": 2, "兩": 2}
 
 
 @lru_cache(4096)
 def role_of(label: str) -> str:
     """What a column, key or label of this name holds, if it is one of the usual names."""
-    return _ROLES.get(typed(label).lower(), "") if len(label) < 30 else ""
+    name = typed(label).lower() if len(label) < 30 else ""
+    is_note = len(name) < 8 and _ROLES.get(name[-2:]) == "note"  # 王老师点评
+    return _ROLES.get(name, "note" if is_note else "")
 
 
 @lru_cache(4096)
@@ -65,10 +68,13 @@ def title_and_author(headings: Sequence[str]) -> tuple[str, str]:
         parts = _PARTS.split(re.sub(r"\s*([·•・])\s*", r"\1", _DATE.sub(" ", heading)))
         rows.append([part for part in parts if not _FILLER.fullmatch(part)])
     parts = [part for row in rows for part in row]
-    if len(parts) > 1 and not author:
+    is_credit = any(heading.startswith(DASHES) for heading in headings)
+    if parts and (len(parts) > 1 or is_credit) and not author:
         likeliest = max(parts[::-1], key=name_points)
         author = likeliest if name_points(likeliest) > 0 else ""
     titles = [" ".join(part for part in row if part != author) for row in rows]
+    if len(titles) > 1 and headings[-1].startswith(DASHES):
+        titles.pop()  # a dedication
     titles = list(filter(None, titles))
     titles = [title for title in titles if not _SIGNATURE.search(title)] or titles[:1]
     if len(titles) > 1 and tune_in(titles[-2]) and not tune_in(titles[-1]):

@@ -19,6 +19,7 @@ from poetry_core.text import InputError, Text
 PASTED = "text"
 MOST_TYPED = 50_000  # poems; a larger corpus keeps only simplified lines, to halve its memory
 _PLAIN, _NOTE = Verse(), Verse(flaw=Flaw.PROSE)
+_NO_VERSE = Text("it holds no Chinese verse", "其中没有中文诗句")
 
 
 class LeftOut(NamedTuple):
@@ -73,9 +74,7 @@ class _Reader:
         reasons = {left.reason for left in self.corpus.left_out[left_out:]}
         if is_guess or Flaw.LOST.value not in reasons:
             del self.corpus.left_out[left_out:]
-            raise InputError(
-                *(DAMAGED if is_guess else ("it holds no Chinese verse", "其中没有中文诗句"))
-            )
+            raise InputError(*(DAMAGED if is_guess else _NO_VERSE))
 
     def _add_entries(self, name: str, entries: Sequence[Entry]) -> None:
         kept = []  # each is an entry, its lines with commas between, its stops and its stanzas

@@ -19,6 +19,7 @@ Record = dict[str, str]
 _LABELS = ("title", "author", "tune", "stops")
 _SAMPLE = 30
 _MOST_FIELDS = 50
+_MOST_TYPED = 5000  # rows; a larger table was made by a program
 _STOP = re.compile("[，。,.？！；]")
 
 
@@ -36,13 +37,8 @@ def verse_likeness(raw: str) -> float:
         return 1.0
     if metre(lines):
         return 0.8 if len(lines) >= 4 else 0.6
-    return (
-        0.6
-        if len(lines) >= 4
-        and len(raw) >= 14
-        and prose_points(lines, verse.stops, wording(lines)) < -len(lines)
-        else 0.1
-    )
+    is_clear = prose_points(lines, verse.stops, wording(lines)) < -len(lines)
+    return 0.6 if is_clear and len(lines) >= 4 and len(raw) >= 14 else 0.1
 
 
 def _verse_fields(samples: dict[str, list[str]]) -> dict[str, float]:
@@ -137,7 +133,8 @@ def read_records(records: list[Record], places: Sequence[int], layout: str, fiel
     roles = _roles({name: values for name, values in samples.items() if name not in used})
     labels = [_column(records, [name for name in roles if roles[name] == role]) for role in _LABELS]
     entries = [entry for entry in map(Entry, texts, places, *labels) if entry.text.strip()]
-    if layout == "table" or 2 * sum(map(_has_more, entries[:_SAMPLE])) > len(entries[:_SAMPLE]):
+    is_typed = layout == "table" and len(entries) < _MOST_TYPED
+    if is_typed or 2 * sum(map(_has_more, entries[:_SAMPLE])) > len(entries[:_SAMPLE]):
         entries = [part for entry in entries for part in _verse_alone(entry)]
     sizes = {name: count_chinese("".join(values)) for name, values in columns.items()}
     return Parsed(

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from poetry_core.corpus.evidence import Lines, has_a_form, metre, prose_points, wholeness, wording
 from poetry_core.corpus.headings import name_points, role_of
@@ -23,6 +24,7 @@ class Row:
     heading: float = 0  # the points for its being a heading, against verse
     prose: float = 0
     mark: str = ""  # the stop that it ends in
+    metre: int = 0
     label: str = ""  # 诗文 in 诗文：…
     opens: bool = False  # it has a number or a label of its own, so no poem runs on into it
     place: int = 0
@@ -40,23 +42,25 @@ _LAST_MARK = re.compile(
     rf"([{STOPS}])(?!\d+[):])(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{0,12}}+$"
 )
 _MARKUP = re.compile(
-    r"^(?:[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]*>)+$|!\[[^\[\]]*\]\([^()]*\)|\*\*"
+    r"^(?:[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]{0,99}>){1,20}$"
+    r"|!\[[^\[\]]*\]\([^()]*\)|\*\*|(?<=\s{3})\s+"
 )
-_EMPHASIS = re.compile(r"[>\s]*(?:\*\*[^，。]+\*\*$|#|<h\d|[《【][^。]*[》】][^，。]*$)")
+_HEADING = re.compile(r"[>\s]*(?:#|<h\d|[《【][^。]{1,80}[》】][^，。]{0,14}$)")
+_TITLE_SIGN = re.compile(r"[·•・:：]|^[〔\[（(【]|^文/|--|——")
 _LABEL = re.compile(r"[【\[〔]\s*(\w{1,10})\s*[】\]〕][\s:：]*|(\w{1,12})\s*(?:[:：=]\s*|$)")
 _NUMERAL = "[一二三四五六七八九十百千〇零]+"
 _NUMBER = re.compile(
-    rf"卷?\d++(?:[_-]\d+)?(?![年月/]|[.:-]\d)(?:[.．、)）:：,]\s*|\s+|(?=[{HAN}《【])|$)|[①-⑳]\s*"
-    rf"|[（(\[【](?:\d+|其?{_NUMERAL})[）)\]】]\s*|[其之卷第]{_NUMERAL}首?(?:[\s:：.、]+|$)|{_NUMERAL}(?:$|[、.．](?=[^，。]*$|.{{20}}))"
+    rf"(?!(?:19|20)\d\d[{HAN}])卷?\d++(?:[_-]\d+)?(?![年月/]|[.:-]\d)(?:[.．、)）:：,]\s*|\s+|(?=[{HAN}《【])|$)|[①-⑳]\s*"
+    rf"|[（(\[【](?:\d+|其?{_NUMERAL})[）)\]】]\s*|[其之卷第]{_NUMERAL}首?(?:[\s:：.、]+|$)"
+    rf"|{_NUMERAL}(?:$|[、.．](?=[^，。]*$|.{{20}}))"
 )
+_RUN_ON = re.compile(rf"(?:(?:\w{{5}}|\w{{7}})[{STOPS}])++\s*")  # one row, of maybe many poems
 _GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,60}[:：]")
-_TITLE_SIGN = re.compile(r"[·•・]|^[〔\[（(【]|[:：]|^文/|--|——")
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
 _SEPARATOR = re.compile(r"(?:[:：|》】\s]|<s\d>|——|--)+")
-_SIGNED = re.compile(
-    rf"(.*[，,。].*?[^—―-])\s*((?:——|―|--|(?<=[{STOPS}])(?:—|\d{{4}}\D))[^。！？]{{2,30}})"
+_SIGNATURE = re.compile(
+    rf"(?:——|―|--|(?<=[{STOPS}])\s?(?:—|\d{{4}}\D))[^。！？]{{1,30}}[^{STOPS}]$"
 )
-_CLAUSE = re.compile(f"[^{STOPS}\\s]+")
 
 
 def lines_of(rows: list[Row]) -> list[str]:
@@ -68,18 +72,21 @@ def a_row_a_line(rows: list[Row]) -> list[Row]:
     for row in rows:
         lines, stops, *_ = split_verse(row.text)
         for line, stop in zip(lines, stops, strict=True):
-            found.append(Row(line + stop, (line,), -SURE, -SURE, stop, place=row.place))
+            found.append(
+                Row(line + stop, (line,), -SURE, -SURE, stop, metre([line]), place=row.place)
+            )
     return found
 
 
 def _weighed(text: str) -> Row:
+    """A heading seldom ends in a stop. Prose nearly always does, and it quotes and cites."""
     if (couplets := plain_couplets(text)) and couplets[4] != "，":
         lines = tuple(couplets.split("，"))
-        return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。")
+        return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。", len(lines[0]))
     lines, stops, *_ = split_verse(text)
-    if not lines:  # a note in brackets
+    if not lines or text.count("仄") > 2:  # a note in brackets, or a tone pattern
         return Row(text, (), 0, SURE)
-    words, stop = wording(lines), _LAST_MARK.search(text[-200:])
+    words, stop = wording(lines), _LAST_MARK.search(text[-1] if text[-1] in STOPS else text[-200:])
     heading = max(words.title, words.name)
     if stop:
         heading = min(heading, 3) - 6 - 3 * text.count("。")
@@ -88,41 +95,55 @@ def _weighed(text: str) -> Row:
         words = words._replace(classical=words.classical - 3)
     prose = prose_points(lines, stops if "。" in text else "", words) - 1
     prose += 3 * min(len(re.findall(r"《|\D[:：]", text)), 2)
-    return Row(text, lines, heading, prose, stop[1] if stop else "")
+    return Row(text, lines, heading, prose, stop[1] if stop else "", metre(lines))
 
 
-def _with_lead_apart(row: Row) -> list[Row]:
+def _with_lead_apart(text: str) -> list[Row]:
     """`title:author:verse` as two rows. The verse begins where that makes the best poem of it."""
+    found = list(_SEPARATOR.finditer(text.partition("。")[0][:150])) if len(text) > 11 else []
+    if found and found[-1][0][-1] in ":|】\t>" and plain_couplets(text[found[-1].end() :]):
+        end = found[-1].end()  # the usual case needs no weighing
+        return [Row(text[:end], (), SURE), _weighed(text[end:])]
+    row = _weighed(text)
+    if row.metre and len(row.lines) % 2 == 0 and not re.search("[:：》]", text[:60]):
+        return [row]
     best, most = [row], 0.0
-    for found in list(_SEPARATOR.finditer(row.text[:150]))[:4]:
-        lead, rest = row.text[: found.end()], row.text[found.end() :]
-        if "。" in lead or len(re.findall("[（(〔]", lead)) > len(re.findall("[）)〕]", lead)):
-            break
-        head, verse = _weighed(lead.rstrip(":： ")), _weighed(rest)
-        is_poem = len(verse.lines) >= 4 or (len(verse.lines) == 2 and metre(verse.lines) > 4)
-        is_poem |= bool(verse.mark and tune_in(lead))
-        if not is_poem or verse.prose > 0 or not (verse.mark or len(rest) > 15):
+    for separator in found[:4]:
+        lead, rest = text[: separator.end()], text[separator.end() :]
+        in_a_note = len(re.findall("[（(〔]", lead)) > len(re.findall("[）)〕]", lead))
+        if in_a_note or not (len(rest) > 15 or rest.endswith(tuple(STOPS))):
             continue
-        gain = head.heading + wholeness(verse.lines) - wholeness(row.lines)
-        is_unique = found[0][-1] not in rest  # the verse is not divided in that way
-        gain += 8 * is_unique
-        if gain > most and (is_unique or has_a_form(verse.lines)):
-            best, most = [head, verse], gain
-            head.heading = gain + 6
+        head, verse = _weighed(lead.rstrip(":： ")), _weighed(rest)
+        is_start = (len(verse.lines) == 2 and verse.metre > 4) or (verse.mark and tune_in(lead))
+        is_unique = separator[0][-1] not in rest  # the verse is not divided in that way
+        gain = head.heading + wholeness(verse.lines) - wholeness(row.lines) + 8 * is_unique
+        is_poem = (len(verse.lines) >= 4 or is_start) and verse.prose <= 0
+        if gain > most and is_poem and (is_unique or has_a_form(verse.lines)):
+            best, most, head.heading = [head, verse], gain, gain + 6
     return best
+
+
+def _with_signature_apart(text: str) -> tuple[str, list[Row]]:
+    """A date or a credit may follow the verse in its row. But a dash may also be in the verse."""
+    if (found := _SIGNATURE.search(text)) and re.search("[，,。]", text[: found.start()]):
+        verse, signature = text[: found.start()].rstrip(), _weighed(found[0].lstrip())
+        if verse[-1] in STOPS or signature.heading > 4:
+            return verse, [signature]
+    return text, []
 
 
 def _parsed(raw: str, labels: set[str]) -> list[Row]:
     """Nothing for a row that says nothing of the poems: a page number, pinyin, English, markup."""
     if plain_couplets(raw):
         return [_weighed(raw)]
-    text = closed_up(_MARKUP.sub("", re.sub(r"(\s{3})\s+", r"\1", html.unescape(raw))))
+    text = closed_up(_MARKUP.sub("", html.unescape(raw)))
     if not HAS_HAN.search(text) and "□" not in text:
         is_rule = re.fullmatch(r"[\W\d_]*|<\|\w+\|>", raw) and raw != ">"
         return [Row(text, (), SURE)] if is_rule else []
     found = _LABEL.match(text)
     label = (found[1] or found[2]) if found else ""
-    if found and (label in labels or role_of(label)):
+    is_lead = found and label in labels and re.match(r"[^，。]*:.*，", text[found.end() :])
+    if found and (role_of(label) or (label in labels and not is_lead)):
         is_bare = found.end() == len(text) and role_of(label) != "note"
         row = Row("", (), SURE) if is_bare else _weighed(text[found.end() :])
         row.label, row.opens = label, label[0] != "下"
@@ -134,16 +155,11 @@ def _parsed(raw: str, labels: set[str]) -> list[Row]:
     number = _NUMBER.match(text)
     if number and not (text[0] == "[" and metre(split_verse(text).lines)):  # [千]山鸟飞绝
         text = text[number.end() :]
-    signed = _SIGNED.fullmatch(text) if len(text) < 500 else None
-    row = _weighed(signed[1] if signed else text)
-    if not text or _EMPHASIS.match(raw):
-        row.heading, row.prose = 2 * SURE, 0
-    is_whole = metre(row.lines) and len(row.lines) % 2 == 0 and not re.search("[:：》]", text[:60])
-    rows = [row] if is_whole or row.heading > SURE or len(text) < 12 else _with_lead_apart(row)
-    if number:
-        rows[0].opens = True
-        rows[0].heading += 3
-    return [*rows, Row(signed[2], (), SURE)] if signed else rows
+    text, signature = _with_signature_apart(text)
+    rows = [Row(text, (), 2 * SURE)] if not text or _HEADING.match(raw) else _with_lead_apart(text)
+    rows[0].heading += 3 * bool(number) + 4 * raw.startswith("**")
+    rows[0].opens = bool(number)
+    return rows + signature
 
 
 def _joined(raws: list[str], width: int) -> Iterator[tuple[int, str]]:
@@ -162,7 +178,8 @@ def _wrapping(raws: list[str]) -> int:
     """The width at which the file was wrapped, if joining its rows there gains metre; else 0."""
 
     def in_metre(width: int) -> int:
-        lengths = map(len, _CLAUSE.findall("\n".join(raw for _, raw in _joined(raws, width))))
+        text = "\n".join(raw for _, raw in _joined(raws, width))
+        lengths = map(len, re.findall(f"[^{STOPS}\\s]+", text))
         return sum(length * (1 + (length in (5, 7))) for length in lengths if 3 <= length <= 7)
 
     widths = Counter(len(raw) for raw in raws if re.search("[，。]", raw))
@@ -179,15 +196,22 @@ def _repeated_labels(raws: list[str]) -> set[str]:
     return {label for label in repeated if name_points(label) < 2 and not tune_in(label)}
 
 
+@lru_cache(4096)
+def _lengths_of_tune(name: str) -> set[int]:
+    tune = find_tune(simplified(name)) if len(name) < 8 else None
+    return {pattern.length for pattern in patterns_of(tune)} if tune else set()
+
+
 def read_rows(text: str) -> list[Row]:
     raws = [raw.rstrip() for raw in text.split("\n")]
     labels, rows, gap, lengths = _repeated_labels(raws), [], 0, set[int]()
+    most = 8 if _RUN_ON.fullmatch(text) else LONGEST_POEM
     for place, raw in _joined(raws, _wrapping(raws[:500])):
         gap += not raw
         for row in _parsed(raw, labels) if raw else ():
             row.place, row.gap, row.tune_lengths, gap = place, gap, lengths, 0
-            if row.heading > 0 and row.lines and (tune := find_tune(simplified(row.lines[0]))):
-                lengths = {pattern.length for pattern in patterns_of(tune)}
-            is_many = len(row.lines) > LONGEST_POEM and row.prose < -len(row.text) / 3
+            if row.heading > 0 and (name := re.search(r"[^\W\d]+", row.text)):
+                lengths = _lengths_of_tune(name[0]) or lengths
+            is_many = len(row.lines) > most and row.prose < -len(row.text) / 3
             rows += a_row_a_line([row]) if is_many else [row]
     return rows

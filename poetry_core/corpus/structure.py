@@ -7,12 +7,14 @@ a label, a blank line or a missing stop means is learned from the file itself.
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from enum import IntEnum
+from functools import cache
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from poetry_core.corpus.evidence import Lines, has_a_form, metre, rhyme, stands_alone, wholeness
+from poetry_core.corpus.evidence import Lines, has_a_form, rhyme, stands_alone, wholeness
 from poetry_core.corpus.headings import role_of
 from poetry_core.corpus.rows import LONGEST_POEM, SURE, Row, lines_of
 from poetry_core.poem.record import shape_of
@@ -85,13 +87,13 @@ def runs_on(above: Row, below: Lines) -> float:
     return 0.9 if above.mark != "。" and rhyme(above.lines[-2:][0], below[0]) else -1.3
 
 
-def _are_alike(*rows: Row) -> bool:
+def _are_alike(above: Row, row: Row) -> bool:
     """Rows that are typed alike and keep each other's metre are of one kind: one poem, or two."""
-    for row, other in (rows, rows[::-1]):
-        length = metre(row.lines) if len(row.lines) > 1 else 0
-        if length > 4 and 2 * shape_of(other.lines).count(length) < len(other.lines):
+    for one, other in ((above, row), (row, above)) if above.metre != row.metre else ():
+        in_metre = shape_of(other.lines).count(one.metre) >= len(other.lines) / 2
+        if one.metre > 4 and len(one.lines) > 1 and not in_metre:
             return False
-    return bool(rows[0].mark) == bool(rows[1].mark)
+    return bool(above.mark) == bool(row.mark)
 
 
 def _weigh_seams(rows: list[Row]) -> None:
@@ -108,57 +110,74 @@ def _weigh_seams(rows: list[Row]) -> None:
         for sort, pairs in seams.items()
     }
     gaps = [gap for (gap, _), found in in_verse.items() if 60 * len(found) > len(rows)] or [0]
+    narrowest, widest = min(gaps), max(gaps)
     for (gap, is_long), pairs in seams.items():
         found = in_verse[gap, is_long]
         usual = (sum(found) + (-5 if is_long else 3)) / (len(found) + 6)
         habit = max(-8, min(usual * (12 if is_long else 3), 1.5))
-        if gap < max(gaps) or gap > min(gaps):  # the widest of the file's usual gaps parts poems
-            habit = 5 if gap < max(gaps) else -4.5
+        if gap < widest or gap > narrowest:  # the widest of the file's usual gaps parts poems
+            habit = 5 if gap < widest else -4.5
         for above, row in pairs:
             row.joined += 1 if len(above.lines[-1]) == len(row.lines[0]) else 0
             row.joined += min(habit, 0) + 5 * (above.mark in ("，", ",", "、", "；"))
-            alike = 2 * (gap <= min(gaps)) if _are_alike(above, row) else -1.5
+            alike = 2 * (gap <= narrowest) if _are_alike(above, row) else -1.5
             row.joined += alike
             row.parted = max(alike, 0) - max(habit, 0)
 
 
 def _next_part(best: list[_Reading], kind: Kind, index: int, points: float) -> _Reading:
-    total, before = max([(one.points + _ORDER[kind][one.kind], one) for one in best])
+    order = _ORDER[kind]
+    total, before = max([(one.points + order[one.kind], one) for one in best])
     return _Reading(total + points, kind, index, before)
 
 
+def _steps(rows: list[Row]) -> Iterator[tuple[int, int]]:
+    """Where each step starts and ends: a row, or rows of clear verse that are clearly joined."""
+    is_clear = [max(row.prose, row.heading) < -5 for row in rows]
+    starts = [
+        index
+        for index, row in enumerate(rows)
+        if not (row.joined - row.parted > 4 and is_clear[index] and is_clear[index - 1])
+    ]
+    return pairwise([*starts, len(rows)])
+
+
 def _best_reading(rows: list[Row]) -> list[Part]:
-    """The Viterbi algorithm. Row by row, it keeps the best reading that ends in each kind of part,
-    and the few best whose last poem may still go on."""
+    """The Viterbi algorithm. Step by step, it keeps the best reading that ends in each kind of
+    part, and the few best whose last poem may still go on."""
     lines, offsets = lines_of(rows), [0, *accumulate(len(row.lines) for row in rows)]
-    sizes = [0, *accumulate(len("".join(row.lines)) for row in rows)]
+    sizes = [0, *accumulate(map(len, lines))]
     best, unfinished = [_Reading(0, Kind.POEM, 0, None)], list[_Reading]()
-    for index, row in enumerate(rows):
-        heading = _next_part(best, Kind.HEADING, index, row.heading)
-        prose = _next_part(best, Kind.PROSE, index, row.prose)
+    for index, stop in _steps(rows):
+        row, end, barred = rows[index], offsets[stop], -4 * SURE * (stop > index + 1)
+        heading = _next_part(best, Kind.HEADING, index, row.heading + barred)
+        prose = _next_part(best, Kind.PROSE, index, row.prose + barred)
+        if not row.lines or row.heading > _MARGIN:
+            best, unfinished = [heading, prose], []
+            continue
         if best[-1].kind is Kind.POEM:
-            best[-1] = best[-1]._replace(points=best[-1].points + row.parted)
+            best[-1] = _Reading(best[-1].points + row.parted, *best[-1][1:])
         going_on = [_Reading(one.points + row.joined, *one[1:]) for one in unfinished]
         going_on = sorted([*going_on, _next_part(best, Kind.POEM, index, 0)], reverse=True)
         lowest = max(heading.points, prose.points, going_on[0].points) - _MARGIN
-        unfinished = [one for one in going_on[:_MOST_OPEN] if one.points > lowest and row.lines]
-        finished, end = [], offsets[index + 1]
+        unfinished = [one for one in going_on[:_MOST_OPEN] if one.points > lowest]
+        finished = []
         for points, kind, start, before in unfinished:
             points += wholeness(lines[max(offsets[start], end - LONGEST_POEM) : end])
-            if (size := sizes[index + 1] - sizes[start]) in rows[start].tune_lengths:
+            if (size := sizes[end] - sizes[offsets[start]]) in rows[start].tune_lengths:
                 points += min(size / 8, 8)
             finished.append(_Reading(points, kind, start, before))
         best = [heading, prose, *sorted(finished)[-1:]]
-    parts, end, reading = [], len(rows), max(best)
+    parts, stop, reading = [], len(rows), max(best)
     while reading.before:
-        parts.append(Part(reading.kind, rows[reading.start : end]))
-        end, reading = reading.start, reading.before
+        parts.append(Part(reading.kind, rows[reading.start : stop]))
+        stop, reading = reading.start, reading.before
     return parts[::-1]
 
 
 def _look(row: Row) -> tuple[object, ...]:
     lead = "" if row.text[:1].isalpha() else row.text[:1]
-    return lead, row.opens, row.gap > 0, bool(row.mark), len(row.lines) > 1, metre(row.lines) > 4
+    return lead, row.opens, row.gap > 0, bool(row.mark), len(row.lines) > 1, row.metre > 4
 
 
 def parts_of(rows: list[Row]) -> list[Part]:
@@ -172,14 +191,19 @@ def parts_of(rows: list[Row]) -> list[Part]:
             seen[_look(row), kind] += row.prose < 15  # plain prose says nothing of doubtful rows
             if kind is Kind.POEM and not row.label:
                 clearness[_look(row)].append(-row.prose / len(row.text))
-    usual = {
-        look: sorted(some)[len(some) // 5] for look, some in clearness.items() if len(some) > 4
-    }
-    for row in rows:
-        look = _look(row)
+
+    @cache
+    def leanings(look: tuple[object, ...]) -> tuple[float, float, float]:
+        """The points for a heading, for prose, and for prose with each character."""
         poem, heading, prose = (math.log(seen[look, kind] + 1) for kind in Kind)
-        row.heading += 1.3 * (heading - poem)
-        row.prose += 0.8 * (prose - poem) + min(0.6 * usual.get(look, 0), 0.25) * len(row.text)
+        found = sorted(clearness[look])
+        faintest = found[len(found) // 5] if len(found) > 4 else 0
+        return 1.3 * (heading - poem), 0.8 * (prose - poem), min(0.6 * faintest, 0.25)
+
+    for row in rows:
+        heading, prose, for_each = leanings(_look(row))
+        row.heading += heading
+        row.prose += prose + for_each * len(row.text)
     return _best_reading(rows)
 
 

@@ -35,7 +35,7 @@ class Verse(NamedTuple):
 
 _CLEAN = re.compile("[\u3400-\u9fff，。！、；\n]*")
 _COUPLETS = re.compile("|".join(f"(?:[一-鿿]{{{n}}}，[一-鿿]{{{n}}}。\n?)++" for n in METRES[::-1]))
-_NOTE = re.compile(r"\([^()]*\)|〔[^〔〕]*〕|【[^【】]*】|〖[^〖〗]*〗")
+_NOTE = re.compile(r"\([^()]*\)|〔[^〔〕]*〕|【[^【】]*】|〖[^〖〗]*〗|[\U0001f300-\U0001faff✀-➿]")
 _UNCLOSED_NOTE = re.compile(r"\(.*", re.DOTALL)
 _MARKS = re.compile(
     r"[①-⓿❶-➓㈠-㈩㊀-㊉¹²³⁰-⁹†‡]|<(sup|rt|rp)>.{0,20}?</\1>|\*\*|__"

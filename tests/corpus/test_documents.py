@@ -14,6 +14,7 @@ from docx.oxml.ns import nsdecls
 from poetry_core import InputError
 from poetry_core.corpus.files import LimitError, Limits
 from poetry_core.corpus.reader import read, read_documents
+from poetry_core.poem.script import traditional
 
 SNOW = "千山鸟飞绝，万径人踪灭。孤舟蓑笠翁，独钓寒江雪。"
 NIGHT = "君问归期未有期，巴山夜雨涨秋池。何当共剪西窗烛，却话巴山夜雨时。"
@@ -122,15 +123,18 @@ def test_what_is_not_read_is_refused_by_name(tmp_path, name, data, cause):
         read(tmp_path / name)
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
-def test_a_damaged_byte_costs_one_poem_or_is_named(encoding):
-    data = f"{SNOW}\n".encode(encoding) + f"{NIGHT}\n".encode(encoding).replace(
-        "雨".encode(encoding), b"\xff", 1
-    )
-    try:
-        assert titled(data) == [("", SNOW)]
-    except InputError as error:
-        assert "damaged bytes" in str(error) and encoding != "utf-8"
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "utf-8"])
+@pytest.mark.parametrize("damage", [b"", b"\xff", b"?", b"\0"])
+def test_any_damaged_byte_costs_one_poem_or_is_named(encoding, damage):
+    snow, night = (traditional(poem).encode(encoding) for poem in (SNOW, NIGHT))
+    for at in range(len(night) - 3):
+        data = snow + b"\n" + night[:at] + damage + night[at + 1 :]
+        try:
+            first, *rest = read_documents([("file", data)], as_typed=False).poems
+        except InputError as error:
+            assert ("unreadable" if encoding == "utf-8" else "damaged bytes") in str(error)
+        else:
+            assert str(first) == SNOW and all(poem.shape == (7,) * 4 for poem in rest)
 
 
 def test_a_tar_past_the_limit_is_refused_before_any_of_it_is_read(tmp_path):

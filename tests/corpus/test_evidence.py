@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import poetry_core
 from poetry_core.corpus import reader, report
-from poetry_core.corpus.evidence import has_a_form, rhyme
+from poetry_core.corpus.evidence import has_a_form, rhyme, wording
 from poetry_core.corpus.reader import read
 from poetry_core.corpus.verse import Flaw
 from poetry_core.paths import STARTER_POEMS
@@ -188,6 +188,34 @@ def test_a_forgotten_stop_does_not_make_a_title():
     bodies = [couplets(lines) for lines in POEMS[:8]]
     bodies[3] = bodies[3].replace("。", "", 1)
     assert lines_of("\n".join(f"春日，有所思\n{body}" for body in bodies)) == POEMS[:8]
+
+
+def test_poems_run_together_in_one_row_part_only_if_each_stands_alone():
+    assert lines_of("".join(map(punctuate, POEMS[-3:]))) == POEMS[-3:]
+    assert len(lines_of("".join(BALLAD))) == 1
+
+
+def test_a_title_set_off_only_by_a_comma():
+    (poem,) = read(text=f"江雪，{punctuate(SNOW)}").poems
+    assert (poem.title, poem.lines) == ("江雪", SNOW)
+
+
+@pytest.mark.parametrize("lead", ["无题:", "无题：", "无题:李商隐:", "无题 李商隐 "])
+def test_a_title_that_comes_twice_is_no_label(lead):
+    poems = read(text=f"{lead}{punctuate(SNOW)}\n{lead}{punctuate(NIGHT)}").poems
+    assert [(poem.title, poem.lines) for poem in poems] == [("无题", SNOW), ("无题", NIGHT)]
+
+
+def test_a_year_that_opens_a_line_is_not_taken_for_its_number():
+    text = "抗疫\n2020不寻常，白衣天使赴沙场。\n且看神州齐努力，春来依旧百花香。"
+    assert lines_of(text, layout="one", keep_all=True)[0][0] == "□□□□不寻常"
+
+
+def test_wording_tells_the_kinds_of_text_apart_in_either_script():
+    for text, kind in (("早春即事", "title"), ("张建国", "name"), ("我們都沒有說話", "modern")):
+        words = wording([text])
+        assert getattr(words, kind) == max(words) > 0
+    assert wording(["癸卯年春", "作于北京"]).classical > 0 > max(wording(NIGHT))
 
 
 def test_drafts_of_one_poem_stay_apart():

@@ -58,6 +58,11 @@ STYLES = {
     "markdown": lambda n, t, p: f"## {t}\n\n> {DIARY}\n\n<center>\n\n" + couplets(p).replace("\n", "<br>\n") + "\n\n</center>\n\n*2023-05-01*\n",
     "one row each": lambda n, t, p: f"{n}.{t} {p.replace(chr(10), ' ')}2023.5.{n}",
     "title glued on": lambda n, t, p: f"{t}{' ' * ('·' in t)}{couplets(p)}\n",
+    "emoji": lambda n, t, p: f"🌸{t}🌸\n" + couplets(p).replace("。", "。🌹", 1) + "\n",
+    "bold rows": lambda n, t, p: "".join(f"**{row}**\n" for row in (t, *lines(p))),
+    "a title, then spaces": lambda n, t, p: f"《{t}》" + " ".join(lines(p)),
+    "dedications and tone patterns": lambda n, t, p: f"{t}\n——赠老友\n仄仄平平仄，平平仄仄平。\n{couplets(p)}\n",
+    "a teacher's comments": lambda n, t, p: f"第{n}首 {t}\n{couplets(p)}\n王老师点评：起承转合自然，结句尤佳。\n",
     "mixed with free verse": lambda n, t, p: f"{t}\n{couplets(p)}\n\n{FREE if n % 2 else DIARY}\n",
     "traditional": lambda n, t, p: traditional(f"{t}\u3000王建国\n{couplets(p)}\n癸卯年冬月\n"),
 }  # fmt: skip
