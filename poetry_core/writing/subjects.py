@@ -22,6 +22,8 @@ _NO_SUBJECT = "none"  # the kind of the keys that only look like a subject: 大�
 _LONGEST_KEY = 10  # characters, or English words
 _PARTICLES = re.compile("[的了是在我你他她它们这那个和与很也都就把被吗呢吧啊呀首诗些着写给请]")
 _ASIDES = re.compile("(?<![不知])了|一?个(?![人月])")  # they may stand inside a key: 生了个儿子
+_SIBLINGS = "[哥姐弟妹]{1,2}家?的?"
+_FRIENDS = "(?:朋友|好友|同事|同学|闺蜜|邻居|领导|老板|老师|客户|战友|亲戚)家?的?"
 # Words whose sense depends on their neighbours, and the key that says the same outright.
 _OUTRIGHT = {
     "想念": re.compile("想(?=我?的?(?:[爸妈爷奶姥儿女姐哥弟妹孩]|外[公婆]|老[公婆]))"),  # 想爸爸
@@ -29,9 +31,15 @@ _OUTRIGHT = {
         "(?<=[狗猫咪爷奶姥婆公爸妈亲父母])(?:[昨前今去上][天晚年周月]|已经?|还是|突然|永远)?(?:走|没|离开)了(?![家校]|[很好]?[远久]|.{1,2}[里步路])"
     ),
     "花 落花": re.compile("花(?:儿?都|已经?|快要?|又)?(?:[落谢凋]了|凋[谢零落]|飘落)"),  # 樱花落了
+    # What somebody's child does is the child's doing: 哥哥的孩子满月了.
+    "侄子": re.compile(f"{_SIBLINGS}(?:儿子|孩子|小孩|宝宝)"),
+    "侄女": re.compile(f"{_SIBLINGS}女儿"),
+    "令郎": re.compile(f"{_FRIENDS}儿子"),
+    "令爱": re.compile(f"{_FRIENDS}女儿"),
+    "孩子": re.compile(f"{_FRIENDS}(?:孩子|小孩|宝宝)"),
 }
 _ARTICLES = frozenset("a an the my our your his her their its s".split())  # keys leave these out
-_MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷孤残新古飞落流细微香清独爱养看赏听咏画观捉采种下"
+_MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷孤残新古飞落流细微香清独爱养看赏听咏画观捉采种下带喂抱逗吃喝买摘爬"
 _POSITIONS = "里面上中边下前外畔旁间"
 
 _SURNAMES = "小老阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金韦贾夏方邹熊白孟秦邱侯江尹薛雷龙陶顾毛郝邵钱严武戴孔汤"

@@ -11,8 +11,9 @@ from poetry_core.writing.subjects import Found, Subject, title_words
 
 _LONGEST = 7
 _SPOKEN = re.compile(
-    "^在|[的了是我你他她它们这那个很也都就把被吗呢吧啊啦着给要想去写祝真好太吃没又做第]"
+    "^在|[的了是我你他她它们这那个很也都就把被吗呢吧啊啦着给要想去写祝真好太吃没又做第不越得]"
 )
+_SAID_OTHERWISE = ("occasion", "modern", "person", "companion", "mood")  # 儿子 is 儿 in a title
 _SEEN_IN_VERSE = 12  # times
 _SLOTS = {
     "any": ("figure", "person", "companion", "animal", "place", "plant", "thing"),
@@ -52,7 +53,7 @@ def can_be_title(request: str, found: Found) -> bool:
     for subject, _, text in found.mentions:
         if subject.kind in ("figure", "place") or text in (subject.title, *subject.names):
             continue
-        if subject.kind in ("occasion", "modern") or not is_classical(text):
+        if subject.kind in _SAID_OTHERWISE or not is_classical(text):
             return False  # its own title tells the model more
     return all(len(word) > 3 or is_classical(word) for word in found.others)
 
