@@ -126,10 +126,12 @@ def wholeness(lines: Lines) -> float:
 
 
 def prose_points(lines: Lines, stops: str, words: Wording) -> float:
-    """Wording, less what prose has only by chance: sentences that rhyme, and lines of one length."""
+    """Wording, less what prose has only by chance: rhymes, and lines of one length."""
     points = max(words.classical, words.modern)
     alike = [len(line) for above, line in pairwise(lines) if len(above) == len(line)]
     points -= sum(1 if length in (5, 7) else 0.4 for length in alike)
+    echoes = sum(rhyme(line, lines[-1]) for line in lines[-9:-1] if line[-1] != lines[-1][-1])
+    points -= 2 * echoes if echoes > 2 else 0
     ends = [number for number, stop in enumerate(stops) if stop in "。？！"]
     for before, end in pairwise(ends):
         points += (

@@ -8,7 +8,8 @@ from poetry_core.corpus.headings import poems_promised
 from poetry_core.corpus.parsed import Alternative, Entry, Parsed, count_chinese
 from poetry_core.corpus.passages import Passage, passages_of
 from poetry_core.corpus.rows import LONGEST_POEM, Row, a_row_a_line, lines_of, read_rows
-from poetry_core.corpus.structure import Kind, parts_of, runs_on, without_scraps
+from poetry_core.corpus.seams import COMMAS, KEPT, runs_on
+from poetry_core.corpus.structure import Kind, parts_of, without_scraps
 from poetry_core.corpus.verse import STANZA
 from poetry_core.poem.record import FORM_OF_SHAPE, FORMS, punctuate, shape_of
 from poetry_core.prosody.tunes import tune_in
@@ -20,7 +21,7 @@ _FAULTY = 2  # points allowed to the rows of a lone poem: a faulty line is what 
 _STARTS: dict[str, Callable[[list[Row], Row], bool]] = {
     "blocks": lambda poem, row: row.gap > 0,
     "gaps": lambda poem, row: row.gap > 1,
-    "lines": lambda poem, row: poem[-1].mark not in tuple("，,、；;") or len(poem[-1].lines) >= 4,
+    "lines": lambda poem, row: poem[-1].mark not in COMMAS or len(poem[-1].lines) >= 4,
     "four": lambda poem, row: len(poem) == 4,
     "eight": lambda poem, row: len(poem) == 8,
     "pairs": lambda poem, row: len(poem) == 2,
@@ -43,7 +44,7 @@ def _share_alone(passage: Passage) -> float:
     count = 0
     for above, piece in pairwise([[], *passage.pieces]):
         lines, is_set_off = lines_of(piece), not above or piece[0].gap > 0
-        if above and runs_on(above[-1], lines) > 2 and (len(lines) == 4 or not is_set_off):
+        if above and runs_on(above[-1], lines) == KEPT and (len(lines) == 4 or not is_set_off):
             continue  # the rest of a 律诗 or 排律
         is_sure = is_set_off or (metre(lines) > 4 and keeps_tones(lines))
         count += passage.fills_its_tune(piece) or (is_sure and stands_alone(lines))

@@ -7,7 +7,8 @@ from itertools import permutations
 from poetry_core.corpus.evidence import has_a_form, metre, stands_alone, wording
 from poetry_core.corpus.headings import DASHES, name_points, role_of, title_and_author
 from poetry_core.corpus.rows import SURE, Row, lines_of
-from poetry_core.corpus.structure import Kind, Part, runs_on
+from poetry_core.corpus.seams import runs_on
+from poetry_core.corpus.structure import Kind, Part
 from poetry_core.corpus.verse import split_verse
 from poetry_core.poem.record import FORM_OF_SHAPE, shape_of
 from poetry_core.prosody.tunes import tune_in

@@ -33,10 +33,6 @@ class Row:
     joined: float = -2 * SURE  # the points for its going on with the poem above it
     parted: float = 0  # and for its starting another straight after that poem
 
-    @property
-    def may_be_verse(self) -> bool:
-        return max(self.heading, self.prose) < 0.5
-
 
 _LAST_MARK = re.compile(
     rf"([{STOPS}])(?!\d+[):])(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{0,12}}+$"
@@ -94,7 +90,7 @@ def _weighed(text: str) -> Row:
         heading += 5 * bool(_TITLE_SIGN.search(text) or (len(lines) > 1 and tune_in(lines[0])))
         words = words._replace(classical=words.classical - 3)
     prose = prose_points(lines, stops if "。" in text else "", words) - 1
-    prose += 3 * min(len(re.findall(r"《|\D[:：]", text)), 2)
+    prose += 3 * len(re.findall(r"《|\D[:：]", text))
     return Row(text, lines, heading, prose, stop[1] if stop else "", metre(lines))
 
 

@@ -14,10 +14,10 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from poetry_core.corpus.evidence import Lines, has_a_form, rhyme, stands_alone, wholeness
+from poetry_core.corpus.evidence import has_a_form, stands_alone, wholeness
 from poetry_core.corpus.headings import role_of
 from poetry_core.corpus.rows import LONGEST_POEM, SURE, Row, lines_of
-from poetry_core.poem.record import shape_of
+from poetry_core.corpus.seams import weigh_seams
 
 
 class Kind(IntEnum):
@@ -71,58 +71,6 @@ def _follow_labels(rows: list[Row]) -> None:
                 row.heading += 0 if row.mark else 5
             elif role == "note" or (usual[1] > 0 and not role):
                 row.prose += 10 * len(row.lines)
-
-
-def runs_on(above: Row, below: Lines) -> float:
-    """The points for the rhyme going on, or not, from a row into the lines below it."""
-    last = above.lines[-1]
-    if len(last) == len(below[0]) in (5, 7):  # from couplet to couplet, if one ends here
-        is_draft = len(below) > 3 and last[-1] == below[-1][-1]
-        if rhyme(last, below[:2][-1]) and not is_draft:
-            return 2.2
-        if above.mark == "。" or len(above.lines) % 2 == 0:
-            return -1.8
-    if any(rhyme(last, line) for line in below[:3]):
-        return 0.9
-    return 0.9 if above.mark != "。" and rhyme(above.lines[-2:][0], below[0]) else -1.3
-
-
-def _are_alike(above: Row, row: Row) -> bool:
-    """Rows that are typed alike and keep each other's metre are of one kind: one poem, or two."""
-    for one, other in ((above, row), (row, above)) if above.metre != row.metre else ():
-        in_metre = shape_of(other.lines).count(one.metre) >= len(other.lines) / 2
-        if one.metre > 4 and len(one.lines) > 1 and not in_metre:
-            return False
-    return bool(above.mark) == bool(row.mark)
-
-
-def _weigh_seams(rows: list[Row]) -> None:
-    """Inside a poem the rhyme mostly runs on, and between poems seldom. So how often it does at
-    each sort of seam (a blank line, the end of a long row) shows whether this file cuts there."""
-    seams: dict[tuple[int, bool], list[tuple[Row, Row]]] = defaultdict(list)
-    for index, (above, row) in enumerate(pairwise(rows), 1):
-        if above.lines and row.lines and not row.opens:
-            below = row.lines if len(row.lines) > 1 else lines_of(rows[index : index + 3])[:3]
-            row.joined = runs_on(above, below)
-            seams[min(row.gap, 3), min(len(above.lines), len(row.lines)) >= 4].append((above, row))
-    in_verse = {
-        sort: [row.joined for above, row in pairs if above.may_be_verse and row.may_be_verse]
-        for sort, pairs in seams.items()
-    }
-    gaps = [gap for (gap, _), found in in_verse.items() if 60 * len(found) > len(rows)] or [0]
-    narrowest, widest = min(gaps), max(gaps)
-    for (gap, is_long), pairs in seams.items():
-        found = in_verse[gap, is_long]
-        usual = (sum(found) + (-5 if is_long else 3)) / (len(found) + 6)
-        habit = max(-8, min(usual * (12 if is_long else 3), 1.5))
-        if gap < widest or gap > narrowest:  # the widest of the file's usual gaps parts poems
-            habit = 5 if gap < widest else -4.5
-        for above, row in pairs:
-            row.joined += 1 if len(above.lines[-1]) == len(row.lines[0]) else 0
-            row.joined += min(habit, 0) + 5 * (above.mark in ("，", ",", "、", "；"))
-            alike = 2 * (gap <= narrowest) if _are_alike(above, row) else -1.5
-            row.joined += alike
-            row.parted = max(alike, 0) - max(habit, 0)
 
 
 def _next_part(best: list[_Reading], kind: Kind, index: int, points: float) -> _Reading:
@@ -184,7 +132,7 @@ def parts_of(rows: list[Row]) -> list[Part]:
     """A first reading shows what rows of each look usually are in this file, and how unlike prose
     its verse is. The second reading goes by that."""
     _follow_labels(rows)
-    _weigh_seams(rows)
+    weigh_seams(rows)
     seen, clearness = Counter[tuple[object, Kind]](), defaultdict(list)
     for kind, members in _best_reading(rows[:_SAMPLE]):
         for row in members:
@@ -224,11 +172,9 @@ def without_scraps(parts: list[Part]) -> list[Part]:
         if kind is Kind.POEM and min(prose, default=SURE) < SURE / 2 and _is_faint(rows):
             found += [Part(Kind.PROSE, [row]) for row in rows]
             continue
-        is_between = (
-            above.kind is below.kind is Kind.POEM and kind is Kind.PROSE and rows[0].prose < 8
-        )
-        halves = (above.rows, below.rows) if is_between and rows[0].lines else ()
-        if halves and not any(_is_faint(half) or stands_alone(lines_of(half)) for half in halves):
-            kind = Kind.POEM
+        if kind is Kind.PROSE and above.kind is below.kind is Kind.POEM and rows[0].prose < 8:
+            halves = above.rows, below.rows
+            is_cut = not any(_is_faint(half) or stands_alone(lines_of(half)) for half in halves)
+            kind = Kind.POEM if is_cut and rows[0].lines else kind
         found.append(Part(kind, rows))
     return found
