@@ -56,7 +56,7 @@
     const [xaxis, yaxis] = solid ? [] : axesOf(slot, slot.labels, layout);
     for (let n = 0; n < text.length && chosen.length < (solid ? 50 : 260); n++) {
       if (!solid) {
-        const [x, y, half] = [xaxis.l2p(at[n][0]), yaxis.l2p(at[n][1]), 8 * text[n].length + 1];
+        const [x, y, half] = [xaxis.l2p(at[n][0]), yaxis.l2p(at[n][1]), (n === 0 ? 14 : 8) * text[n].length + 1];
         if (x < 0 || y < 0 || x > xaxis._length || y > yaxis._length) continue;
         if (taken.some(([u, v, w]) => Math.abs(u - x) < half + w && Math.abs(v - y) < 18)) continue;
         taken.push([x, y, half]);
@@ -74,7 +74,7 @@
       ...(solid && { z: along(2) }),
       text: chosen.map((n) => text[n]),
       textposition: "top center",
-      textfont: { size: 14, color: chosen.map((n) => (n < marked ? seal : ink)) },
+      textfont: { size: chosen.map((n) => (n === 0 ? 24 : 14)), color: chosen.map((n) => (n < marked ? seal : ink)) },
       hoverinfo: "skip",
       showlegend: false,
     };
@@ -84,7 +84,7 @@
   function relabel(slot) {
     if (slot.labels?.at[0].length !== 2) return;
     const { x, y, text, textfont } = labelTrace(slot, slot.layout);
-    return Plotly.restyle(slot, { x: [x], y: [y], text: [text], "textfont.color": [textfont.color] }, slot.data.length - 1);
+    return Plotly.restyle(slot, { x: [x], y: [y], text: [text], textfont: [textfont] }, slot.data.length - 1);
   }
 
   // A 3-D scene reports a click when the press begins, so a point is chosen only once the

@@ -89,6 +89,9 @@ def visit(browser, url, **options):
 def tab(page, *names):
     for name in names:
         page.get_by_role("tab", name=name, exact=True).click()
+        # Gradio makes a tab's contents when it is first opened, which takes a moment.
+        opened = page.locator("[role=tabpanel]:visible").last
+        opened.locator("[aria-busy]").first.wait_for(state="attached")
 
 
 def press(page, name):
@@ -107,7 +110,7 @@ def settle(page):
     """Wait until no view is waiting for the server, or is about to ask it."""
     while True:
         page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
-        page.wait_for_timeout(400)
+        page.evaluate("new Promise((resolve) => setTimeout(resolve, 300))")  # by the page's clock
         if not page.locator("[aria-busy=true]").count():
             return
 

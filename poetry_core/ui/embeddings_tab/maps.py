@@ -32,7 +32,7 @@ _EXAMPLES: list[tuple[Text | str, dict[str, Any]]] = [
     (Text("月 among the clusters", "月在哪一簇"), {"map-method": "tsne"}),
     (Text("common and rare", "常用字与少用字"), {"search": "酒", "map-colouring": "frequency"}),
     (
-        Text("spring to autumn, joy to grief", "从春到秋，从喜到悲"),
+        Text("seasons and moods", "从春到秋，从喜到悲"),
         {"search": "雁", "map-method": "own"},
     ),
 ]
