@@ -1,5 +1,6 @@
 // Draws the figures of ui/figures.py in the page's language and colours.
 (() => {
+  const NARROWEST = 80; // pixels
   let loading;
   const load = () =>
     (loading ??= new Promise((onload, onerror) =>
@@ -112,7 +113,7 @@
   async function paint(slot) {
     await load();
     slot.isWaiting = false;
-    if (!slot.offsetWidth) return; // hidden; it is painted when it gains a width
+    if (slot.offsetWidth < NARROWEST) return; // hidden; it is painted when it gains a width
     const { labels, ...figure } = themed(slot);
     slot.labels = labels;
     const isResized = slot.paintedWidth && slot.paintedWidth !== slot.offsetWidth;
@@ -136,7 +137,7 @@
   }
 
   const widths = new ResizeObserver((entries) => {
-    for (const { target } of entries) if (target.offsetWidth !== target.paintedWidth) schedule(target);
+    for (const { target } of entries) if (target.offsetWidth >= NARROWEST && target.offsetWidth !== target.paintedWidth) schedule(target);
   });
 
   tuiqiao.plot = (slot, figure, onPoint) => {

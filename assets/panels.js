@@ -27,7 +27,7 @@
   class Panel {
     constructor(view, { controls, inputs }) {
       Object.assign(this, { view, controls, inputs, actions: [], isStale: true });
-      // A hidden tab has no width. What it shows may be out of date by the time it is back.
+      // A view changes size when its tab is opened or left. By the time it is back, it may be out of date.
       new ResizeObserver(() => (view.isInSight ? this.next() : this.forget())).observe(view.element);
     }
 

@@ -46,7 +46,7 @@
     }
 
     get isInSight() {
-      return this.element.offsetWidth > 0;
+      return this.element.offsetParent !== null;
     }
 
     send(control, value) {

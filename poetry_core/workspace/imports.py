@@ -1,5 +1,6 @@
 """Bringing poems in. Each upload or paste is a corpus of its own, and the last one's report is kept."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,14 +46,21 @@ class Import:
     advice: tuple[Text, ...] = ()  # the doubts that no offer answers
 
 
+def _with_the_paste_named(message: Text) -> Text:
+    """The reader treats a paste as a file with an English name."""
+    at_a_start = rf"(^|(?<=。)){PASTED}\b ?"
+    return Text(
+        re.sub(rf"^{PASTED} (?=can)", "What you pasted ", message.en),
+        re.sub(at_a_start, "所输入的文字", message.zh, count=1),
+    )
+
+
 @contextmanager
 def naming_the_paste() -> Iterator[None]:
-    """The reader treats a paste as a file with an English name."""
     try:
         yield
     except InputError as error:
-        en, zh = error.text
-        raise InputError(en, zh.replace(f"。{PASTED}", "。所输入的文字", 1)) from None
+        raise InputError(*_with_the_paste_named(error.text)) from None
 
 
 def last(workspace: Workspace) -> Import:
@@ -100,10 +108,12 @@ def bring(
     corpus = _read(workspace, files, text, layout, field.strip(), progress)
     name = Path(files[0]).stem if files else corpus.poems[0].shown[0]
     stored = workspace.add_corpus(name, corpus.poems)
+    alternatives = report.alternatives(corpus)
+    offered = {words for _, words in alternatives}
     offers = [
-        Offer(other.layout, other.field, words) for other, words in report.alternatives(corpus)
+        Offer(other.layout, other.field, _with_the_paste_named(words))
+        for other, words in alternatives
     ]
-    offered = {offer.words for offer in offers}
     record = Import(
         stored,
         files,

@@ -14,6 +14,7 @@ from poetry_core.ui.view import Parts, parts
 from poetry_core.workspace.jobs import Heat, Job, Sample
 from poetry_core.workspace.refs import Ref
 
+_COPIED = tag("sup", Text("copied", "照抄"))
 _SAMPLES = 6
 _OFFERED = 4  # models to write with
 
@@ -52,7 +53,7 @@ def _race_status(heat: Heat, runs: dict[Ref, Run]) -> Text:
 
 def _sample_row(sample: Sample) -> tuple[str, Markup]:
     lines = [
-        html(tag("mark", line, tag("sup", Text("copied", "照抄"))) if copied else line, " ")
+        html(tag("span.clause", tag("mark", line, _COPIED) if copied else line), " ")
         for line, copied in zip(sample.lines, sample.copied, strict=False)
     ]
     return f"{sample.seconds:.0f}", tag("span.verse", lines)

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import gradio as gr
+from markupsafe import Markup
 
-from poetry_core.modelfile.file import read_header
+from poetry_core.modelfile.file import Header, read_header
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
-from poetry_core.ui.markup import Child, button, hint, t, table, tag
+from poetry_core.ui.markup import button, hint, html, joined, t, tag
 from poetry_core.ui.menus import NETWORKS
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.train_tab.comparing import Comparing
@@ -19,45 +20,46 @@ from poetry_core.ui.visit import Visit
 from poetry_core.workspace.jobs import delete_model, rename_model
 from poetry_core.workspace.refs import Ref
 
-_HEADER = (
-    Text("Name (edit, then Enter)", "名称（修改后回车）"),
-    Text("Network", "网络"),
-    Text("Perplexity, on its own poems", "困惑度（各按其诗集）"),
-    "",
+_ABOUT = hint(
+    "To rename a model, edit its name and press Enter. Each perplexity is on that model's own poems.",
+    "修改名称后回车，即可改名。困惑度各按其诗集计算。",
+)
+_A_COPY = Text(
+    "A copy, on the poems and settings now chosen", "用现在所选的诗集与设置，训练一个副本"
 )
 
 
-def _row(model: Ref, path: Path) -> list[Child]:
-    """A damaged file is listed too, so that it can be deleted."""
-    name = tag("input.rename", value=model.name, data_act="rename", aria_label=Text("Name", "名称"))
-    network: Child = None
-    perplexity: Child = None
+def _described(header: Header) -> Text:
+    network = NETWORKS[header.config.arch]
+    if not header.runs:
+        return joined(network)
+    run = header.runs[-1]
+    perplexity = Text(f"perplexity {perplexity_of(run)}", f"困惑度 {perplexity_of(run)}")
+    return joined(network, perplexity, corpus_of(run))
+
+
+def _ways_to_go_on(header: Header) -> list[Markup]:
     buttons = []
+    if header.runs and header.runs[-1].is_unfinished:
+        buttons.append(button(Text("Resume", "接着训练"), "resume"))
+    if header.config.arch != "ngram":
+        buttons.append(button(Text("Train more", "继续训练"), "more", title=_A_COPY))
+    return buttons
+
+
+def _row(model: Ref, path: Path) -> Markup:
+    """A damaged file is listed too, so that it can be deleted."""
     try:
         header = read_header(path)
+        about, buttons = tag("p.hint", _described(header)), _ways_to_go_on(header)
     except InputError as error:
-        network = tag("span.fault", error.text)
-    else:
-        network = NETWORKS[header.config.arch]
-        for run in header.runs[-1:]:
-            perplexity = [perplexity_of(run), " ", tag("small.hint", corpus_of(run))]
-            if run.is_unfinished:
-                buttons.append(button(Text("Resume", "接着训练"), "resume"))
-        if header.config.arch != "ngram":
-            how = Text(
-                "A copy, on the poems and settings now chosen",
-                "用现在所选的诗集与设置，训练一个副本",
-            )
-            buttons.append(button(Text("Train more", "继续训练"), "more", title=how))
+        about, buttons = tag("p.hint.fault", error.text), []
     buttons.append(button(Text("Download", "下载"), "download", f"model/{model}"))
     buttons.append(button(Text("Delete", "删除"), "delete", data_confirm=""))
-    about = str(model)
-    return [
-        tag("div", name, data_subject=about),
-        network,
-        perplexity,
-        tag("div.chips", buttons, data_subject=about),
-    ]
+    name = tag("input", value=model.name, data_act="rename", aria_label=Text("Name", "名称"))
+    return tag(
+        "div.own-model", tag("div", name, about), tag("div.chips", buttons), data_subject=str(model)
+    )
 
 
 class Models:
@@ -80,7 +82,7 @@ class Models:
             "The models that you train or upload will be listed here.",
             "你训练或上传的模型会列在这里。",
         )
-        listing = parts(table(_HEADER, rows) if rows else empty)
+        listing = parts(html(rows, _ABOUT) if rows else empty)
         return {self.shelf: listing} | self.page.menus.refill(visit, *self.menus)
 
     def add(self, visit: Visit) -> Updates:

@@ -16,7 +16,7 @@ from poetry_core.ui.view import Parts, parts
 from poetry_core.workspace.refs import Ref
 
 READING = hint(
-    "Loss is the model's average surprise at the next character; perplexity is e to that power, the number of characters it is in effect choosing among. Trust the held-out curve: this run does not train on those poems. The grey lines are what mere counting achieves.",
+    "Loss is the model's average surprise at the next character; perplexity is e to that power, the number of characters it is in effect choosing among. Trust the held-out curve: this run does not train on those poems. Any grey lines are what mere counting achieves.",
     "损失是模型对下一个字的平均意外程度；困惑度是 e 的损失次方，相当于它在多少个字之间犹豫。请看留出集的曲线：那些诗不参加这次训练。灰线是单靠计数能达到的水平。",
 )
 _APART = Text(

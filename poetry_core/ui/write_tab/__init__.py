@@ -12,7 +12,7 @@ from poetry_core.ui.write_tab.writing import Writing
 
 
 def build(page: Page) -> None:
-    with gr.Row(equal_height=False):
+    with gr.Row(equal_height=False, elem_id="write-row"):
         with gr.Column(scale=3, min_width=300):
             desk, kept = view("desk"), Kept(page)
         with gr.Column(scale=2, min_width=300):
