@@ -36,6 +36,7 @@
       }
       if (Object.keys(update).length) updates[name] = { ...updates[name], ...update, __type__: "update" };
     }
+    // Gradio listens for this event, and gives its controls what takeUpdates returns.
     if (Object.keys(updates).length) tuiqiao.trigger("page-status", "apply");
   };
 

@@ -100,7 +100,8 @@
 
   tuiqiao.act = (action) => {
     const panel = panels.get(action.panel);
-    panel.actions.push(action);
+    const isRepeat = !action.click && tuiqiao.same(action, panel.actions.at(-1)); // Enter is held down, say
+    if (!isRepeat) panel.actions.push(action);
     panel.view.setBusy(true);
     if (action.reveal) panel.view.reveal();
     setTimeout(() => panel.next()); // by then, a control that caused this has reported its new value

@@ -7,7 +7,7 @@
 
   function fill(slot, html) {
     if (slot.shown === html) return;
-    const folds = () => [...slot.querySelectorAll("details")].map((fold, n) => [fold.dataset.key ?? n, fold]);
+    const folds = () => [...slot.querySelectorAll("details")].map((fold) => [fold.dataset.key, fold]);
     const before = new Map(folds());
     slot.innerHTML = slot.shown = html;
     for (const [key, fold] of folds()) fold.open = before.get(key)?.open ?? false;

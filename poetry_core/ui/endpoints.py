@@ -59,22 +59,19 @@ def write(
     """Write poems. Each has `title` and `lines`."""
     with _plain_errors():
         require_range(Text("n", "n"), n, 1, MOST_AT_ONCE)
-        asked = {
-            "form": form,
-            "start": start,
-            "acrostic": acrostic,
-            "template": template,
-            "topic": topic,
-            "rhyme": rhyme,
-            "title": title,
-            "include": _words(include),
-            "avoid": _words(avoid),
-            "mood": mood,
-            "reply": reply,
-        }
         poems = poetry_core.write(
             _model(request, model),
-            **asked,
+            form=form,
+            start=start,
+            acrostic=acrostic,
+            template=template,
+            topic=topic,
+            rhyme=rhyme,
+            title=title,
+            include=_words(include),
+            avoid=_words(avoid),
+            mood=mood,
+            reply=reply,
             rules=rules,
             temperature=temperature,
             n=n,
@@ -100,6 +97,6 @@ def similar(
 
 
 def register() -> None:
-    gr.api(write, api_name="write", concurrency_id="writing", concurrency_limit=4)
+    gr.api(write, api_name="write", concurrency_limit=4)
     gr.api(check, api_name="check", concurrency_limit=4)
     gr.api(similar, api_name="similar", concurrency_limit=4)

@@ -60,7 +60,7 @@ def build_page(trainer: Trainer) -> Page:
     blocks, menus = gr.Blocks(title="推敲 Tuiqiao", analytics_enabled=False), Menus()
     with blocks:
         model, status = _masthead(menus), view("page-status")
-        with gr.Tabs(elem_id="tabs") as tabs:
+        with gr.Tabs(elem_id="tabs", overflow_behavior="wrap") as tabs:
             page = Page(blocks, tabs, status, model, menus, trainer)
             for name, (label, tab) in _TABS.items():
                 with gr.Tab(t(*label), id=name):

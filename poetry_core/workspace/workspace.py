@@ -46,16 +46,14 @@ def stamp_of(path: Path) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
-@lru_cache(maxsize=_CACHED_MODELS)
 def _load(path: Path, _stamp: tuple[int, int]) -> "Model":
     from poetry_core.modelfile.file import load_model
 
     return load_model(path)
 
 
-@cache
-def _load_shipped(path: Path) -> "Model":
-    return _load.__wrapped__(path, (0, 0))
+# Apart, so that people's own models never push a shipped one out.
+_load_shipped, _load_own = cache(_load), lru_cache(maxsize=_CACHED_MODELS)(_load)
 
 
 @lru_cache(maxsize=_CACHED_MODELS)
@@ -152,10 +150,9 @@ class Workspace:
 
     def model(self, model: Ref = DEFAULT_MODEL) -> "Model":
         path = self.model_path(model)
+        load = _load_shipped if path.parent == SHIPPED_MODEL.parent else _load_own
         with _loading:
-            if path.parent == SHIPPED_MODEL.parent:
-                return _load_shipped(path)
-            return _load(path, stamp_of(path))
+            return load(path, stamp_of(path))
 
     def add_model(self, upload: Path) -> Ref:
         from poetry_core.modelfile.file import load_model, read_header

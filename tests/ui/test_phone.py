@@ -1,4 +1,4 @@
-"""On a small screen, in Chinese."""
+"""On a small screen, mostly in Chinese."""
 
 import re
 
@@ -33,6 +33,16 @@ def test_a_poem_fits_and_what_write_does_comes_into_view(phone):
     box(phone, "start").fill("abc")
     phone.click("#write")
     expect(phone.locator("#desk .refusal .notice")).to_be_in_viewport(ratio=1)
+
+
+def test_in_english_every_tab_and_the_topic_are_on_the_first_screen(browser, space):
+    page = visit(browser, space.url, **PHONE)
+    expect(page.get_by_role("tab")).to_have_count(5)
+    for name in ("topic", "write"):
+        expect(page.locator(f"#{name}")).to_be_in_viewport(ratio=1)
+    tab(page, "Inside", "Fading gradients")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.context.close()
 
 
 def test_an_input_methods_enter_does_not_write(phone):

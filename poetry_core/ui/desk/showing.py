@@ -56,7 +56,9 @@ def _findings(sheet: Sheet) -> Markup:
         return html(tag("ul.findings", rows), map(notice, notes))
     remarks = [remark for remark in verdict.remarks if remark.rule not in _OF_CRAFT]
     rows += [_finding(sheet, remark, "※") for remark in remarks]
-    signs = [html(sign, " ", name, "　") for sign, name in (*MARKS.values(), ("✗", WRONG))]
+    signs = [
+        tag("span.clause", sign, " ", name, "　") for sign, name in (*MARKS.values(), ("✗", WRONG))
+    ]
     legend = tag("p.hint.legend", signs, tag("u", Text("rhyme", "韵脚")))
     return html(
         legend, tag("ul.findings", rows), _pattern(sheet), _craft(sheet), map(notice, notes)

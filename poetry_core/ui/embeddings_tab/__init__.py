@@ -12,7 +12,7 @@ from poetry_core.ui.panel import Page
 
 
 def build(page: Page) -> None:
-    with gr.Tabs(elem_id="embedding-views"):
+    with gr.Tabs(elem_id="embedding-views", overflow_behavior="wrap"):
         with gr.Tab(t("Map", "地图"), id="map"):
             Maps(page)
             Film(page)

@@ -70,9 +70,9 @@ def _angle(space: Space, one: str, other: str) -> Parts:
         _arrow(one, math.hypot(*a), 0, COLOURS[0]),
         _arrow(other, math.hypot(*b), angle, COLOURS[1]),
     ]
-    plane = figure(
-        one + other, arrows, 240, showlegend=False, xaxis=axis(), yaxis=axis(scaleanchor="x")
-    )
+    layout = {"xaxis": axis(), "yaxis": axis(scaleanchor="x"), "showlegend": False}
+    room = {"l": 10, "r": 10, "b": 10, "t": 34}  # for the label of an arrow that points up
+    plane = figure(one + other, arrows, 260, "", margin=room, **layout)
     title = heading(f"{one} and {other}, worked by hand", f"“{one}”与“{other}”，手算一遍")
     return parts(html(title, about, sums), plane)
 

@@ -12,7 +12,7 @@ from poetry_core.modelfile.model import Model
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.scatter import HOVER, group_of
-from poetry_core.ui.figures import COLOURS, axis, figure, rounded
+from poetry_core.ui.figures import COLOURS, GREY, axis, figure, rounded
 from poetry_core.ui.markup import hint, html, options, plotted, source_line, t
 from poetry_core.ui.meanings import glossed
 from poetry_core.ui.menus import label_of
@@ -113,6 +113,7 @@ def _film(name: str, model: Model, colouring: str) -> Figure:
                 "steps": steps,
                 "x": 0.12,
                 "len": 0.88,
+                "bgcolor": GREY,
                 "currentvalue": {"prefix": plotted(Text("step ", "步数 "))},
             }
         ],
@@ -122,6 +123,7 @@ def _film(name: str, model: Model, colouring: str) -> Figure:
                 "x": 0.08,
                 "y": -0.08,
                 "showactive": False,
+                "font": {"color": COLOURS[0]},
                 "buttons": [{"label": "▶", "method": "animate", "args": [None, motion]}],
             }
         ],

@@ -117,10 +117,8 @@ class Maps:
             drawn, titles = projection.tsne(space, rows, dimensions), [""] * dimensions
         elif method == "own":
             poles = projection.poles_in(visit[self.poles][:200], dimensions)
-            drawn, titles = (
-                projection.own_axes(space, rows, poles),
-                [f"{a} ↔ {b}" for a, b in poles],
-            )
+            drawn = projection.own_axes(space, rows, poles)
+            titles = [f"{a} ↔ {b}" for a, b in poles]
         else:
             drawn = projection.pca(space.units[rows], dimensions, fitted=count)
             titles = [

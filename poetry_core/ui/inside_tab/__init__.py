@@ -11,7 +11,7 @@ from poetry_core.ui.panel import Page
 
 
 def build(page: Page) -> None:
-    with gr.Tabs(elem_id="inside-views"):
+    with gr.Tabs(elem_id="inside-views", overflow_behavior="wrap"):
         with gr.Tab(t("The next character", "下一个字"), id="next"):
             NextCharacter(page)
         with gr.Tab(t("Surprise", "意外程度"), id="surprise"):

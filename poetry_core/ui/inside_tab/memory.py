@@ -31,9 +31,8 @@ class Memory:
 
     def draw(self, visit: Visit) -> Updates:
         workspace, form = visit.workspace, visit[self.form]
-        poems = [poem.lines for poem in workspace.poems(STARTER) if poem.shape == FORMS[form]][
-            :_POEMS
-        ]
+        in_form = [poem.lines for poem in workspace.poems(STARTER) if poem.shape == FORMS[form]]
+        poems = in_form[:_POEMS]
         models = dict.fromkeys((Ref("tiny-rnn"), Ref("tiny-lstm"), visit.model_ref))
         traces = []
         for model, colour in zip(models, COLOURS, strict=False):

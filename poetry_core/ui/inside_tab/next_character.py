@@ -42,9 +42,8 @@ _HEADER = tag(
     "div.bar.hint",
     tag("span"),
     tag("span.en"),
-    tag("span", Text("The model believes", "模型的判断")),
-    tag("span"),
-    tag("span", Text("Chance of being drawn", "实际抽中的机会")),
+    tag("span.column-title", Text("The model believes", "模型的判断")),
+    tag("span.column-title", Text("Chance of being drawn", "实际抽中的机会")),
 )
 
 

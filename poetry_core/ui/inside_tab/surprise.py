@@ -49,15 +49,19 @@ def read_as(form: str) -> Text:
     return Text("in the lines as typed", "按所输入的分句")
 
 
+def _shown(bits: float | None) -> str:
+    return "?" if bits is None else f"{bits:.2f}"
+
+
 def _chart(scored: Scored, colour: str, top: float) -> Figure:
     total = sum(value or 0 for value in scored.bits)
     bars = {
         "type": "bar",
         "y": scored.bits,
         "marker": {"color": colour},
-        "texttemplate": "%{y:.2f}",
+        "text": list(map(_shown, scored.bits)),
         "textposition": "outside",
-        "hoverinfo": "y",
+        "hoverinfo": "text",
     }
     title = joined(Text(f"{total:.2f} bits", f"共 {total:.2f} 比特"), read_as(scored.form))
     x, y = labelled_axis(list(scored.text), tickangle=0), axis(Text("bits", "比特"), range=[0, top])
@@ -73,7 +77,7 @@ def _shifted(scored: Scored) -> Markup:
             Text("Its probability", "给目标的概率"),
             *("?" if b is None else percent(2**-b) for b in bits),
         ),
-        (Text("Bits", "比特"), *("?" if b is None else f"{b:.2f}" for b in bits)),
+        (Text("Bits", "比特"), *map(_shown, bits)),
     )
     return html(
         heading("The target is the input, shifted by one", "目标就是错开一位的输入"),

@@ -40,4 +40,4 @@ class Comparing:
         empty = hint(
             "Choose models above to overlay their curves.", "在上面选几个模型，即可叠加它们的曲线。"
         )
-        return {self.overlay: show_runs(None, runs) if runs else parts(empty)}
+        return {self.overlay: show_runs(runs) if runs else parts(empty)}

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from poetry_core.corpus.documents import LAYOUTS
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
-from poetry_core.ui.markup import button, heading, hint, html, notice, options, t, table, tag
+from poetry_core.ui.markup import button, fold, heading, hint, html, notice, options, t, table, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts, view
@@ -41,9 +41,7 @@ def _report(last: imports.Import) -> Markup:
         (left.source if last.files else "", left.place or "", left.reason, left.excerpt)
         for left in last.left_out
     )
-    left_out = tag(
-        "details", tag("summary", Text("What was left out", "未收入的内容")), table(header, rows)
-    )
+    left_out = fold("left-out", Text("What was left out", "未收入的内容"), table(header, rows))
     return html(
         tag("dl", ([tag("dt", label), tag("dd", value)] for label, value in facts)),
         left_out if last.left_out else None,

@@ -184,10 +184,8 @@ class Method:
         """The recipe that a comparison varies, and the model that its runs start from."""
         if setting not in SETTINGS:
             raise InputError("Choose a setting to vary.", "请选择要改变的设置。")
-        way, label = (
-            "scratch" if visit[self.way] == "auto" else visit[self.way],
-            SETTINGS[setting].label,
-        )
+        way = "scratch" if visit[self.way] == "auto" else visit[self.way]
+        label = SETTINGS[setting].label
         if way == "style" and setting in ("arch", "preset"):
             raise InputError(
                 "Learn my style goes on from the shipped network, so there are no four to race. Choose From scratch or Textbook network under How.",

@@ -156,7 +156,7 @@ def drawable(runs: dict[Ref, Run | None]) -> dict[Ref, Run]:
     return {model: run for model, run in runs.items() if run and run.points}
 
 
-def show_runs(title: Markup | None, found: dict[Ref, Run | None]) -> Parts:
+def show_runs(found: dict[Ref, Run | None], title: Markup | None = None) -> Parts:
     runs = drawable(found)
     if not runs:
         return parts(hint("There is no record of training to show.", "没有可显示的训练记录。"))

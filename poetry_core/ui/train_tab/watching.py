@@ -69,7 +69,7 @@ class Watching:
             ahead, download = trainer.ahead_of(workspace), trainer.download(workspace)
             shown, details = show_heat(heat, ahead, download)
         else:
-            shown = show_runs(_SHIPPED, {DEFAULT_MODEL: last_run(workspace, DEFAULT_MODEL)})
+            shown = show_runs({DEFAULT_MODEL: last_run(workspace, DEFAULT_MODEL)}, _SHIPPED)
             details = []
         return {self.run: shown, self.details: details, self.ending: ending}
 

@@ -117,7 +117,7 @@ def _start_and_shape() -> list[Control]:
             elem_id="opening",
             buttons=[],
         )
-    look: dict[str, Any] = {"min_width": 140, "buttons": []}
+    look: dict[str, Any] = {"min_width": 185, "buttons": []}
     with gr.Row():
         label = t("Characters a line", "每句字数")
         length = gr.Slider(5, 7, 7, step=2, label=label, elem_id="length", **look)
@@ -172,10 +172,8 @@ def _tunes_and_rhyme() -> tuple[list[Control], gr.HTML]:
 
 def _rules_and_sampling() -> list[Control]:
     with gr.Accordion(t("Rules and sampling", "格律与采样"), open=False):
-        top_k, at_once = (
-            t("Top-k (0 keeps all)", "Top-k（0 为不限）"),
-            t("Poems at once", "一次几首"),
-        )
+        top_k = t("Top-k (0 keeps all)", "Top-k（0 为不限）")
+        at_once = t("Poems at once", "一次几首")
         return [
             gr.Radio(
                 options(RULES), value=Request.rules, label=t("Rules", "格律"), elem_id="rules"
