@@ -74,6 +74,12 @@ def test_every_control_has_a_name_of_its_own_so_that_it_is_saved():
     assert len(names) == len(set(names))
 
 
+def test_only_the_named_api_goes_through_gradios_events():
+    """Any other Python listener would slow the whole page: ui/panel.py says why."""
+    listeners = build_page(Trainer()).blocks.fns.values()
+    assert {each.api_name for each in listeners if each.fn} == {"write", "check", "similar"}
+
+
 def test_the_menu_finds_every_tune_by_every_name_with_the_common_ones_first():
     menu = form_menu()
     values = [value for _, value in menu]
