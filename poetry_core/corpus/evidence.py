@@ -13,7 +13,6 @@ import numpy.typing as npt
 
 from poetry_core.paths import DATA
 from poetry_core.poem.record import FORM_OF_SHAPE, Shape, shape_of
-from poetry_core.poem.script import simplified
 from poetry_core.prosody.books import BOOKS, Rhyme, book
 from poetry_core.prosody.tunes import patterns_by_length
 
@@ -67,10 +66,15 @@ def metre(lines: Lines) -> int:
     return length if length in METRES else 0
 
 
+def _simple(character: str) -> str:
+    codes = _table()[0]
+    return chr(codes[ord(character)]) if ord(character) < len(codes) else character
+
+
 @cache
 def _rhymes(character: str) -> frozenset[Rhyme]:
     """Its rhymes in every book, since poets follow any of them."""
-    simple = simplified(character)
+    simple = _simple(character)
     return frozenset(reading.rhyme for name in BOOKS for reading in book(name).readings(simple))
 
 
@@ -80,7 +84,7 @@ def rhyme(line: str, other: str) -> bool:
 
 @cache
 def _tones(character: str) -> set[bool]:
-    return book("pingshui").tones(simplified(character))
+    return book("pingshui").tones(_simple(character))
 
 
 def keeps_tones(lines: Lines) -> bool:

@@ -79,10 +79,10 @@ def _named(headings: list[Row], previous: str) -> tuple[str, str]:
 def _take_glued_title(poem: list[Row]) -> list[Part]:
     """Take off what stands before the first line with no clear mark between, if the rest has a form."""
     first, lines = poem[0], lines_of(poem)
+    if len(first.lines) < 2 or has_a_form(lines):
+        return []
     head = re.split(r"[，。？！,\s]", first.text[:40])[0]
     rest = lines[len(re.findall(r"\w+", head)) :]
-    if len(rest) < 3 or len(first.lines) < 2 or has_a_form(lines):
-        return []
     choices = [(head[:-length], [head[-length:], *rest]) for length in (7, 5, 6, 4, 3)]
     if shape_of(first.lines[1:]) in FORM_OF_SHAPE and not first.metre:
         choices.append((lines[0], lines[1:]))

@@ -74,11 +74,18 @@ def a_row_a_line(rows: list[Row]) -> list[Row]:
     return found
 
 
+def _as_couplets(text: str) -> Row | None:
+    """Clean couplets of five or seven characters, as most rows are, need no weighing."""
+    lines = plain_couplets(text).split("，")
+    if len(lines[0]) < 5:
+        return None
+    return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。", len(lines[0]))
+
+
 def _weighed(text: str) -> Row:
     """A heading seldom ends in a stop. Prose nearly always does, and it quotes and cites."""
-    if (couplets := plain_couplets(text)) and couplets[4] != "，":
-        lines = tuple(couplets.split("，"))
-        return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。", len(lines[0]))
+    if row := _as_couplets(text):
+        return row
     lines, stops, *_ = split_verse(text)
     if not lines or text.count("仄") > 2:  # a note in brackets, or a tone pattern
         return Row(text, (), 0, SURE)
@@ -130,8 +137,8 @@ def _with_signature_apart(text: str) -> tuple[str, list[Row]]:
 
 def _parsed(raw: str, labels: set[str]) -> list[Row]:
     """Nothing for a row that says nothing of the poems: a page number, pinyin, English, markup."""
-    if plain_couplets(raw):
-        return [_weighed(raw)]
+    if row := _as_couplets(raw):
+        return [row]
     text = closed_up(_MARKUP.sub("", html.unescape(raw)))
     if not HAS_HAN.search(text) and "□" not in text:
         is_rule = re.fullmatch(r"[\W\d_]*|<\|\w+\|>", raw) and raw != ">"
