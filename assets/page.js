@@ -85,16 +85,19 @@ window.tuiqiao = {};
     return rank;
   };
 
-  // The lists of tunes are in simplified script, so what is typed to search them becomes so.
-  tuiqiao.simplifyTunes = (table) => {
-    const simplify = ({ target, isComposing }) => {
+  // The lists of tunes are in simplified script, so what is typed to search them becomes so. And
+  // Gradio searches only after a key, which text from an input method or a menu's Paste lacks.
+  tuiqiao.searchTunes = (simplifications) => {
+    const search = ({ target, isComposing }) => {
       if (isComposing || !target.matches(":is(#tune, #check-form) input")) return;
-      const plain = [...target.value].map((character) => table[character] ?? character).join("");
-      if (plain === target.value) return;
-      target.value = plain;
-      target.dispatchEvent(new Event("input", { bubbles: true }));
+      const plain = [...target.value].map((character) => simplifications[character] ?? character).join("");
+      if (plain !== target.value) {
+        target.value = plain;
+        target.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+      setTimeout(() => target.dispatchEvent(new KeyboardEvent("keydown", { key: "Process", bubbles: true })));
     };
-    for (const type of ["input", "compositionend"]) addEventListener(type, simplify, true);
+    for (const type of ["input", "compositionend"]) addEventListener(type, search, true);
   };
 
   // The second half of a double click would act on whatever the first half put under the pointer.

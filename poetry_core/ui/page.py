@@ -68,6 +68,6 @@ def build_page(trainer: Trainer) -> Page:
         _keep_the_menu_filled(page)
         connect_controls(page)
         table = json.dumps(simplifications(), ensure_ascii=False)
-        in_browser([blocks.load], f"() => {{ tuiqiao.simplifyTunes({table}) }}")
+        in_browser([blocks.load], f"() => {{ tuiqiao.searchTunes({table}) }}")
         endpoints.register()
     return page

@@ -68,7 +68,11 @@ def test_couplets_tunes_by_another_name_replies_and_a_persons_characters(page):
     box(page, "tune").click()
     expect(page.get_by_role("option").first).to_be_visible()
     page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text("夢江南")
+    input_method = page.context.new_cdp_session(page)
+    input_method.send(
+        "Input.imeSetComposition", {"text": "m", "selectionStart": 1, "selectionEnd": 1}
+    )
+    input_method.send("Input.insertText", {"text": "夢江南"})
     expect(page.get_by_role("option")).to_have_text([re.compile("梦江南")] * 2)
     page.get_by_role("option", name=re.compile("^忆江南")).first.click()
     expect(page.locator("#pattern")).to_contain_text("忆江南")
