@@ -41,8 +41,12 @@ SOUNDS_LIKE = """蝴胡 碰孟 勾钩 做佐 撒萨 葡蒲 狠很 滤虑 擂雷 
 礁焦 菠波 袱伏 躺倘 锚苗 丢鸠 吩纷 找爪 抿敏 搞稿 撬窍 晾亮 淌倘 炸诈 烤考 烫荡 爸霸 瞄苗 瞧樵 筷快 膛堂
 芯心 茬茶 蘑摩 蚂马 蚜牙 褂卦 赔陪 踩采 蹦迸 饺绞 鸵驼 嚷壤 惦店 撂料 撵辇 檬蒙 她他 妈麻 哟腰 啤皮 咖加 氧养
 嫦常 姮恒 熳幔 鸶丝 茉末 皈归 朣童 缧雷 虻盲 罡冈 圩于 鶒敕 搘支 桕舅 桉安 噀巽 幛帐 窼科"""
+# What these are read as in verse, where neither speech nor the old rhyme shows it (model-labelled).
+IN_VERSE = """勒lè 啜chuò 聒guō 掖yè 伽qié 欻xū 沓tà 脊jǐ 鞅yāng 逮dài 蜚fēi 萎wěi 芥jiè 琢zhuó 茸róng 哗huá 豁huò
+鹄hú 欹qī 蹊xī 诘jié 耶yē 擘bò 哦é 钥yuè 谩màn 粘nián 繇yóu 俱jù 鹘hú 叨tāo 燎liáo 帖tiě 撩liáo"""
 LEVEL_GROUPS = 30
 ENTERING_FROM = 89
+VERSE_PINYIN = {entry[0]: entry[1:] for entry in IN_VERSE.split()}
 
 
 def unihan(directory: Path, name: str) -> dict[str, dict[str, str]]:
@@ -254,8 +258,10 @@ def main() -> None:
                 for group in groups
             }
             sounds = {sound: sound in usual for sound in sounds}
-        if senses := labelled_senses().get(character):
-            sounds[senses[0].pinyin] = True
+        senses = labelled_senses().get(character)
+        if first := senses[0].pinyin if senses else VERSE_PINYIN.get(character):
+            sounds.pop(first, None)
+            sounds = {first: True} | sounds
         return sounds
 
     counts = Counter("".join(poem.text for poem in poems))
@@ -268,6 +274,8 @@ def main() -> None:
             (f"{cilin_part(names[g][-1], character)}{'平' if g < LEVEL_GROUPS else '仄'}", usual)
             for g, usual in old
         ]
+        if character == "外":  # Song poets rhymed it with both halves of its group
+            parts.append(("3仄", True))
         sounds = as_in_verse(character, [group for group, usual in old if usual])
         cells = (
             cell([(str(g + 1), usual) for g, usual in old]),

@@ -14,8 +14,9 @@ from pathlib import Path
 from poetry_core.corpus.download import get
 from poetry_core.paths import DATA, write_text
 from poetry_core.poem.record import Poem
-from poetry_core.prosody.checker import best_pattern, verse_of
+from poetry_core.prosody.checker import verse_of
 from poetry_core.prosody.forms import OPPOSITE
+from poetry_core.prosody.judging import best_pattern
 from poetry_core.prosody.matching import break_cost
 from poetry_core.prosody.tunes import Tune
 from poetry_core.prosody.verdict import Verdict
@@ -30,18 +31,7 @@ TRUST = 10  # poems' worth of weight, given to what all tunes do in a line with 
 FEWEST = 5  # poems, for a share to mean anything
 WORST_FIT = 0.15  # faults for each character; beyond it a poem is not following the pattern
 
-# Other names, beside those that the source and the Song corpus give (model-labelled).
-ALIASES = {
-    "念奴娇": "百字令 壶中天 湘月", "蝶恋花": "凤栖梧 鹊踏枝 一箩金", "浣溪沙": "浣溪纱", "采桑子": "丑奴儿 罗敷媚",
-    "贺新郎": "贺新凉", "调笑令": "调笑",
-    "忆江南": "梦江南 望江梅 双调望江南", "江城子": "江神子", "南歌子": "南柯子",
-    "鹧鸪天": "思佳客 半死桐", "祝英台近": "祝英台", "阮郎归": "醉桃源", "一剪梅": "一翦梅", "八声甘州": "甘州",
-    "齐天乐": "台城路", "长相思": "长相思令", "如梦令": "忆仙姿", "摸鱼儿": "摸鱼子 迈陂塘 买陂塘",
-    "浪淘沙": "卖花声", "雨霖铃": "雨淋铃", "破阵子": "十拍子", "相见欢": "秋夜月 上西楼",
-    "六幺令": "六么令", "眼儿媚": "秋波媚", "一斛珠": "醉落魄", "高阳台": "庆春泽", "水龙吟": "小楼连苑",
-    "选冠子": "苏武慢 过秦楼", "点绛唇": "点樱桃", "清平乐": "清平乐令", "采桑子慢": "丑奴儿慢", "唐多令": "南楼令",
-    "虞美人": "一江春水", "苏幕遮": "鬓云松令", "青玉案": "横塘路", "桂枝香": "疏帘淡月",
-}  # fmt: skip
+OTHER_NAMES = Path(__file__).with_name("tune_names.txt")
 NOT_NAMES = ("凤凰", "凤凰台上", "男同久", "减兰")  # the source's search keys
 # Names that today mean a pattern other than the Song poets' favourite, with that pattern's length.
 USUAL_LENGTH = {"忆江南": 27, "渔歌子": 27, "钗头凤": 60, "调笑令": 32, "十六字令": 16}
@@ -78,12 +68,14 @@ def line_keys(tune: Tune, line: int) -> tuple[object, object]:
 
 
 def observe(poems: list[Poem], printed: dict[str, list[Tune]], names: dict[str, str]) -> Practice:
-    practice = Practice()
+    practice, borrowed = Practice(), borrowed_names(names)
     for poem in poems:
         titles = poem.tune.split("・")
+        meant = [names[title] for title in titles if title in names]
+        meant += [name for name in borrowed if titles[0] in borrowed[name]]
         candidates = [
             tune
-            for name in dict.fromkeys(names[title] for title in titles if title in names)
+            for name in dict.fromkeys(meant)
             for tune in printed[name]
             if tune.length == len(poem.text) and break_cost(poem.shape, tune) <= len(poem.lines) / 6
         ]
@@ -158,9 +150,28 @@ def usual_pattern(name: str, patterns: list[Tune], practice: Practice) -> Tune:
     return max(patterns, key=uses)
 
 
+def listed_names() -> list[tuple[str, str]]:
+    """Each other name, with its tune. One that is only borrowed from another tune ends in ?."""
+    rows = OTHER_NAMES.read_text(encoding="utf-8").splitlines()
+    entries = [row.split() for row in rows if not row.startswith("#")]
+    return [(alias, name) for name, *aliases in entries for alias in aliases]
+
+
+def borrowed_names(names: dict[str, str]) -> dict[str, set[str]]:
+    """By tune. Poets also drop the 慢 or 令 from a name, though what is left names another tune."""
+    borrowed = defaultdict(set)
+    for alias, name in listed_names():
+        if alias.endswith("?"):
+            borrowed[name].add(alias[:-1])
+    for alias, name in names.items():
+        if alias.endswith(("慢", "令", "近", "引")) and names.get(alias[:-1], name) != name:
+            borrowed[name].add(alias[:-1])
+    return borrowed
+
+
 def all_names(names: dict[str, str], poems: list[Poem]) -> dict[str, str]:
     """The Song corpus files a poem under "its title・the tune's usual name"."""
-    others = {alias: name for name, aliases in ALIASES.items() for alias in aliases.split()}
+    others = {alias: name for alias, name in listed_names() if not alias.endswith("?")}
     for title, count in Counter(poem.tune for poem in poems).most_common():
         alias, _, name = title.partition("・")
         if name and count >= 2 and len(alias) > 2:
@@ -185,6 +196,10 @@ def main() -> None:
     for alias, name in names.items():
         if name in printed:
             names_of[usual_pattern(alias, printed[name], practice)].append(alias)
+    borrowed = borrowed_names(names)
+    for name, patterns in printed.items():
+        usual = usual_pattern(name, patterns, practice)
+        names_of[usual] += [alias + "?" for alias in sorted(borrowed[name])]
 
     def popularity(name: str) -> int:
         return sum(len(practice.verdicts[tune.label]) for tune in printed[name])

@@ -15,11 +15,20 @@ NUMERALS = "一二三四五六七八九"
 # Tunes that are better known by another name, or that poets did not tell apart (model-labelled).
 KNOWN_AS = {
     "撷芳词": "钗头凤", "归字谣": "十六字令", "古调笑": "调笑令", "浪淘沙令": "浪淘沙",
-    "诉衷情令": "诉衷情", "閒中好": "闲中好", "薄倖": "薄幸",
+    "诉衷情令": "诉衷情", "閒中好": "闲中好", "薄倖": "薄幸", "剔银镫": "剔银灯", "五䌽结同心": "五彩结同心",
 }  # fmt: skip
 
 # Clauses that today's anthologies print without their first character (model-labelled).
 SHORTENED = {"雨霖铃": "方留恋处"}
+
+# Forms that the source lacks, all of whose lines rhyme: a Song example, and its tones (model-labelled).
+# This 调笑 is the one that follows a verse in a 转踏.
+ADDED = {
+    "调笑令": (
+        "烟暖 武陵晚 洞里春长花烂熳 红英满地溪流浅 渐听云中鸡犬 刘郎迷路香风远 误到蓬莱仙馆",
+        "中仄 中平仄 中仄中平平仄仄 中平中仄平平仄 中仄中平中仄 中平中仄平平仄 中仄中平中仄",
+    )
+}
 
 
 @dataclass
@@ -154,5 +163,8 @@ def read_cipu(folder: Path) -> tuple[dict[str, list[Pattern]], dict[str, str]]:
         share_freedoms(patterns)
         if name in SHORTENED:
             patterns.append(as_anthologised(patterns[0], SHORTENED[name]))
+        if name in ADDED:
+            example, tones = (text.split() for text in ADDED[name])
+            patterns.append(Pattern(name, example, tones, ["0"] * len(tones), breaks=[]))
         tunes.setdefault(name, []).extend(patterns)
     return tunes, names

@@ -12,22 +12,30 @@ from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.checker import check_poem
 from poetry_core.prosody.forms import OTHER_FORMS, Form, named_form, tune_form
 from poetry_core.prosody.tunes import aliases_of, patterns_of, tunes
+from poetry_core.prosody.verdict import Verdict
 from poetry_core.text import Text, require_range
 from poetry_core.workspace.workspace import open_model
 from poetry_core.writing.request import Request
 
 
+def _report(poem: Poem, verdict: Verdict) -> str:
+    sign = "✓" if verdict.regulated else "✗"
+    rows = [str(poem), " ".join([sign, verdict.name, *verdict.rhymes]).rstrip()]
+    for sign, findings in (("✗", verdict.faults), ("※", verdict.remarks)):
+        for finding in findings:
+            place = verdict.place_of(finding)
+            where = f"{place[0]}:{place[1]} " if place else ""
+            rows.append(f"  {sign} {where}{finding.message.en}")
+    return "\n".join(rows)
+
+
 def check(options: Namespace) -> None:
     for poem in every_poem(options):
         verdict = check_poem(poem, options.form, options.book)
-        sign = "✓" if verdict.regulated else "✗"
-        rows = [str(poem), " ".join([sign, verdict.name, *verdict.rhymes])]
-        for sign, findings in (("✗", verdict.faults), ("※", verdict.remarks)):
-            for finding in findings:
-                place = verdict.place_of(finding)
-                where = f"{place[0]}:{place[1]} " if place else ""
-                rows.append(f"  {sign} {where}{finding.message.en}")
-        show(options, verdict.as_dict(), "\n".join(rows))
+        if options.json:  # readings take as long as the check, and only JSON has them
+            show(options, verdict.as_dict(), "")
+        else:
+            print(_report(poem, verdict))
 
 
 def revise(options: Namespace) -> None:
@@ -71,7 +79,9 @@ def forms(options: Namespace) -> None:
             "usual": tune == named.tune,
         }
         stanzas = pairwise((0, *form.breaks, len(lines)))
-        rows = [f"  {punctuate(lines[a:b], form.stops[a:b])}" for a, b in stanzas]
+        rows = [
+            f"  {punctuate(lines[start:stop], form.stops[start:stop])}" for start, stop in stanzas
+        ]
         heading = f"{tune.label}: {tune.length} characters, {tune.poems} Song ci"
         show(options, record, "\n".join([heading + " (usual)" * (tune == named.tune), *rows]))
 

@@ -10,11 +10,17 @@ Shape = tuple[int, ...]  # the length of each line
 FORMS: dict[str, Shape] = {"五绝": (5,) * 4, "七绝": (7,) * 4, "五律": (5,) * 8, "七律": (7,) * 8}
 FORM_OF_SHAPE = {shape: name for name, shape in FORMS.items()}
 LOST = "□"
+_OLD_STYLES = {4: "四言", 5: "五古", 7: "七古"}  # by the length of their lines
 _NOT_TUNES = ("对联", "古绝")  # forms that a poem's `tune` may name, though they are not ci
 
 
 def shape_of(lines: Sequence[str]) -> Shape:
     return tuple(map(len, lines))
+
+
+def ends_of(shape: Shape) -> list[int]:
+    """The position of each line's last character."""
+    return [end - 1 for end in accumulate(shape)]
 
 
 def couplet_stops(count: int) -> str:
@@ -62,7 +68,10 @@ class Poem(NamedTuple):
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> "Poem":
         given = {name: record[name] for name in cls._fields if name in record}
-        return cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in given.items()})  # type: ignore[arg-type]
+        for name in ("lines", "typed", "breaks"):  # JSON has lists for tuples
+            if isinstance(given.get(name), list):
+                given[name] = tuple(given[name])
+        return cls(**given)
 
     @property
     def text(self) -> str:
@@ -78,11 +87,10 @@ class Poem(NamedTuple):
         五古, 七古 or 杂言."""
         if self.tune:
             return self.tune if self.tune in _NOT_TUNES else "词"
-        lengths = set(self.shape)
-        uniform = lengths.pop() if len(lengths) == 1 else 0
-        return FORM_OF_SHAPE.get(self.shape) or {4: "四言", 5: "五古", 7: "七古"}.get(
-            uniform, "杂言"
-        )
+        if self.shape in FORM_OF_SHAPE:
+            return FORM_OF_SHAPE[self.shape]
+        is_even = len(set(self.shape)) == 1
+        return _OLD_STYLES.get(self.shape[0], "杂言") if is_even else "杂言"
 
     @property
     def lot(self) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from poetry_core.prosody.forms import (
     EITHER,
     LEVEL,
+    LONE_LEVEL,
     OBLIQUE,
     OPPOSITE,
     TONE_NAMES,
@@ -111,10 +112,22 @@ def _judge_tones(verdict: Verdict) -> None:
                 f"is {tone.en}, like {above}, which it answers; their tones must differ (失对).",
                 f"与上联的“{above}”同为{tone.zh}声，应当相反（失对）。",
             )
-    if form.shape[-1] >= 5 and verdict.tones.endswith(LEVEL * 3):
+
+
+def _remark_on_ending(verdict: Verdict) -> None:
+    """What would be a fault in regulated verse is only advice here."""
+    length, last_clause = len(verdict.text), verdict.form.shape[-1]
+    if last_clause in (5, 7) and verdict.tones.endswith(LONE_LEVEL):
+        verdict.remark(
+            "孤平",
+            length - 5,
+            "leaves one level tone alone between oblique ones (孤平), which is better avoided.",
+            "使句中只剩一个孤立的平声（孤平），宜避免。",
+        )
+    if last_clause >= 5 and verdict.tones.endswith(LEVEL * 3):
         verdict.remark(
             "三平调",
-            2 * half - 3,
+            length - 3,
             "makes the line end in three level tones (三平调), which is better avoided.",
             "使句末连用三个平声（三平调），宜避免。",
         )
@@ -154,3 +167,4 @@ def _judge_characters(verdict: Verdict) -> None:
 def judge_couplet(verdict: Verdict) -> None:
     _judge_tones(verdict)
     _judge_characters(verdict)
+    _remark_on_ending(verdict)

@@ -1,9 +1,12 @@
 """Remarks on craft: what a teacher would point out, though it breaks no rule."""
 
+from collections import Counter
 from functools import cache
 
 from poetry_core.paths import DATA
-from poetry_core.prosody.forms import OLD_QUATRAIN, UNKNOWN
+from poetry_core.poem.record import LOST
+from poetry_core.poem.words import EMPTY_WORDS
+from poetry_core.prosody.forms import OLD_QUATRAIN
 from poetry_core.prosody.verdict import Finding, Verdict
 from poetry_core.text import Text
 
@@ -61,27 +64,38 @@ def _remark_on_couplet(verdict: Verdict, first: int, second: int) -> None:
         verdict.remarks.append(Finding("对仗", lines[1].start, message))
 
 
+def _is_meant(verdict: Verdict, earlier: int, later: int) -> bool:
+    """Whether a character that comes just twice was plainly repeated on purpose."""
+    text, form = verdict.text, verdict.form
+    line, later_line = form.locate(earlier)[0], form.locate(later)[0]
+    is_an_echo = later_line - line <= 1  # 叠字, 顶真, and words that answer each other
+    follows_alike = text[earlier - 1 : earlier] == text[later - 1]
+    leads_alike = text[earlier + 1] == text[later + 1 : later + 2]
+    has_two_senses = verdict.sound_at(earlier).meaning != verdict.sound_at(later).meaning
+    return is_an_echo or follows_alike or leads_alike or has_two_senses
+
+
 def _remark_on_repeats(verdict: Verdict) -> None:
-    """A repeat within a line, across a line's end or of a whole word is taken to be meant."""
+    """A character that comes three times is a motif. Nobody minds a small word (不, 无) twice, and a
+    reused rhyme has a fault of its own."""
     text = verdict.text
-    first_seen: dict[str, int] = {}
-    for line in range(len(verdict.form.shape)):
-        places = verdict.form.positions(line)
-        for position in places:
-            earlier = first_seen.setdefault(text[position], position)
-            if earlier >= places.start or verdict.tones[position] == UNKNOWN:
-                continue
-            follows_alike = text[position - 1] in (text[position], text[earlier - 1 : earlier])
-            leads_alike = text[position + 1 : position + 2] == text[earlier + 1]
-            is_a_reused_rhyme = position in verdict.rhyme_at and earlier in verdict.rhyme_at
-            if not (follows_alike or leads_alike or is_a_reused_rhyme):
-                number = verdict.form.locate(earlier)[0] + 1
-                verdict.remark(
-                    "重字",
-                    position,
-                    f"is already in line {number}; so short a poem seldom repeats a character (重字).",
-                    f"已见于第 {number} 句；短诗宜避重字。",
-                )
+    repeated = [character for character, count in Counter(text).items() if count > 1]
+    unmeant = []
+    for character in repeated:
+        earlier, later = text.index(character), text.rindex(character)
+        if text.count(character) > 2 or character in EMPTY_WORDS or character == LOST:
+            continue
+        is_a_reused_rhyme = earlier in verdict.rhyme_at and later in verdict.rhyme_at
+        if not is_a_reused_rhyme and not _is_meant(verdict, earlier, later):
+            unmeant.append((later, earlier))
+    for later, earlier in sorted(unmeant):
+        number = verdict.form.locate(earlier)[0] + 1
+        verdict.remark(
+            "重字",
+            later,
+            f"is already in line {number}; so short a poem seldom repeats a character (重字).",
+            f"已见于第 {number} 句；短诗宜避重字。",
+        )
 
 
 def remark_on_craft(verdict: Verdict) -> None:

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
-from poetry_core.poem.record import FORM_OF_SHAPE, FORMS, Shape, couplet_stops, split_like
-from poetry_core.prosody.tunes import Tune, find_tune, patterns_by_length, tunes
+from poetry_core.poem.record import FORM_OF_SHAPE, FORMS, Shape, couplet_stops, ends_of, split_like
+from poetry_core.prosody.tunes import Tune, find_tune, heading_of, patterns_by_length, tunes
 from poetry_core.text import InputError, Text
 
 LEVEL, OBLIQUE, EITHER, UNKNOWN = "平", "仄", "中", "？"
@@ -22,7 +22,8 @@ OTHER_FORMS: dict[str, Shape] = {
     EXTENDED: (5,) * 12,
     SINGLE_LINE: (7,),
 }
-_COMMON_TUNE = 100  # Song ci
+LONE_LEVEL = "仄平仄仄平"  # 孤平
+COMMON_TUNE = 100  # Song ci
 
 
 class Variant(NamedTuple):
@@ -45,8 +46,8 @@ _CORES = (
         "A small 拗: the third-from-last character is oblique, which needs no rescue.",
         "小拗：倒数第三字用了仄声，可救可不救。")),
     Variant("中仄中仄仄", False, Text(
-        "拗救 across the couplet: the last character but one is oblique, and a level tone third from the end of the next line makes up for it.",
-        "对句相救：倒数第二字用了仄声，由下句倒数第三字用平声补救。"), tolerated=True, needs_rescue=True),
+        "拗救 across the couplet: the last character but one is oblique, so the next line must make up for it with a level tone third from its end.",
+        "对句相救：倒数第二字用了仄声，须由下句倒数第三字用平声补救。"), tolerated=True, needs_rescue=True),
     Variant("平平中仄平", True),
     Variant("仄平平仄平", True, Text(
         "拗救 within the line: a level tone third from the end saves it from 孤平.",
@@ -98,10 +99,14 @@ class Form:
         return self.name in (*FORMS, EXTENDED, SINGLE_LINE)
 
     @property
+    def _is_long_couplet(self) -> bool:
+        return self.name == COUPLET and len(self.shape) > 2 and not self.interleaved
+
+    @property
     def stops(self) -> str:
         if self.tune:
             return self.tune.stops
-        if self.name == COUPLET and len(self.shape) > 2 and not self.interleaved:
+        if self._is_long_couplet:
             commas = "，" * (len(self.shape) // 2 - 1)
             return f"{commas}；{commas}。"
         return couplet_stops(len(self.shape))
@@ -109,16 +114,22 @@ class Form:
     @property
     def breaks(self) -> tuple[int, ...]:
         """The lines, from 0, that begin a new stanza, or the lower line of a long couplet."""
-        if self.name == COUPLET and len(self.shape) > 2 and not self.interleaved:
+        if self._is_long_couplet:
             return (len(self.shape) // 2,)
         return self.tune.breaks if self.tune else ()
 
     @cached_property
     def ends(self) -> list[int]:
-        return [end - 1 for end in accumulate(self.shape)]
+        """The position of each line's last character."""
+        return ends_of(self.shape)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The position of each line's first character."""
+        return [0, *(end + 1 for end in self.ends[:-1])]
 
     def positions(self, line: int) -> range:
-        return range(self.ends[line] + 1 - self.shape[line], self.ends[line] + 1)
+        return range(self.starts[line], self.ends[line] + 1)
 
     @property
     def parallel(self) -> list[tuple[int, int]]:
@@ -135,7 +146,7 @@ class Form:
     def locate(self, position: int) -> tuple[int, int]:
         """The line and the column of a position, all from 0."""
         line = bisect_left(self.ends, position)
-        return line, position - self.positions(line).start
+        return line, position - self.starts[line]
 
     def split(self, text: str) -> tuple[str, ...]:
         return split_like(text, self.shape)
@@ -177,12 +188,13 @@ def allows(name: str, shape: Shape) -> bool:
 
 
 def named_form(name: str) -> Form:
-    """The form in its usual shape."""
+    """The form in its usual shape. A tune may have a title after it (念奴娇·赤壁怀古)."""
     if shape := FORMS.get(name) or OTHER_FORMS.get(name):
         return Form(name, shape)
-    if tune := find_tune(name):
+    if tune := find_tune(name) or find_tune(heading_of(name)):
         return tune_form(tune)
-    some = ", ".join([*FORMS, COUPLET, *list(tunes())[:3]])
+    alike = get_close_matches(name[:20], [*FORMS, *OTHER_FORMS, *tunes()], cutoff=0.55)
+    some = ", ".join(alike or [*FORMS, COUPLET, *list(tunes())[:3]])
     raise InputError(
         f"{name} is not a form that Tuiqiao knows. Try {some}; `tuiqiao forms` lists them all.",
         f"不认识“{name}”这种体裁。可选：{some} 等。",
@@ -196,7 +208,7 @@ def form_of(shape: Shape) -> Form:
         return regulated
     alike = [tune for tune in patterns_by_length().get(sum(shape), ()) if tune.shape == shape]
     if len(set(shape)) == 1:
-        alike = [tune for tune in alike if tune.poems >= _COMMON_TUNE]
+        alike = [tune for tune in alike if tune.poems >= COMMON_TUNE]
     if alike:
         return tune_form(max(alike, key=lambda tune: tune.poems))
     return Form("", shape)

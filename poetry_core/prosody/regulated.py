@@ -2,13 +2,19 @@
 
 from dataclasses import replace
 
-from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, TONE_NAMES, UNKNOWN, Variant
+from poetry_core.prosody.forms import (
+    EITHER,
+    LEVEL,
+    LONE_LEVEL,
+    OBLIQUE,
+    TONE_NAMES,
+    UNKNOWN,
+    Variant,
+)
 from poetry_core.prosody.rhyme import RhymeSet, groups_of, judge_rhyme, rhyme_sets
 from poetry_core.prosody.scansion import breaks_link, misfits, scan
 from poetry_core.prosody.verdict import Finding, Verdict
 from poetry_core.text import Text
-
-_LONE_LEVEL = "仄平仄仄平"
 
 
 def _broken_link(verdict: Verdict, line: int, variant: Variant, above: Variant) -> None:
@@ -18,22 +24,20 @@ def _broken_link(verdict: Verdict, line: int, variant: Variant, above: Variant) 
     else:
         demand = Text("between couplets they must match", "两联之间应当相同")
     position, over = verdict.form.positions(line)[1], verdict.form.positions(line - 1)[1]
-    tone, tone_above = verdict.tones[position], verdict.tones[over]
-    if (tone, tone_above) == (variant.tones[1], above.tones[1]):
-        here, there = TONE_NAMES[tone], TONE_NAMES[tone_above]
+    here, there = TONE_NAMES[variant.tones[1]], TONE_NAMES[above.tones[1]]
+    if {verdict.tones[position], verdict.tones[over]} <= TONE_NAMES.keys():
         en = f"is {here.en} and {verdict.typed_text[over]} above it is {there.en}"
         zh = f"是{here.zh}声，上句第二字“{verdict.typed_text[over]}”是{there.zh}声"
-    else:  # the other characters decided the patterns
-        en = f"is in a line nearest to {variant.tones}, under one nearest to {above.tones}"
-        en += "; as for their second tones"
-        zh = f"所在的句子近于“{variant.tones}”，上句近于“{above.tones}”；两句第二字的平仄"
+    else:  # one of the two may be either, so the rest of its line decided
+        en = f"is in a line whose second tone should be {here.en}, under one where it should be {there.en}"
+        zh = f"所在的句子是{here.zh}起句式，上句是{there.zh}起句式"
     verdict.fault(rule, position, f"{en}: {demand.en} ({rule}).", f"{zh}，{demand.zh}（{rule}）。")
 
 
 def _misfit(verdict: Verdict, position: int, places: range) -> None:
     tones = verdict.tones[places.start : places.stop]
     ends_level = not {OBLIQUE, UNKNOWN} & set(tones[-3:])
-    if tones.endswith(_LONE_LEVEL) and position in (places[-5], places[-3]):
+    if tones.endswith(LONE_LEVEL) and position in (places[-5], places[-3]):
         verdict.fault(
             "孤平",
             position,

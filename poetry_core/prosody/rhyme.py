@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
+from poetry_core.poem.script import traditional
 from poetry_core.prosody.books import parts_of
-from poetry_core.prosody.forms import EITHER, LEVEL, Form
+from poetry_core.prosody.forms import EITHER, LEVEL, OPPOSITE, Form
 from poetry_core.prosody.senses import Readings
 from poetry_core.prosody.verdict import Verdict
 
@@ -25,6 +26,8 @@ _OFTEN_MIXED = {
 }
 # These are so large that a slip often lands in them, so it takes two rhymes to show a habit.
 _MIXED_ONLY_BY_HABIT = {"第三部", "第六部", "第十一部"}
+# Spellings that show a simplified character to be another word: 千嶂裏 may rhyme with 家万里.
+_OTHER_WORDS = "裏裡云后穀鬚"
 
 
 @dataclass(frozen=True)
@@ -88,15 +91,18 @@ def _groups_at(verdict: Verdict, position: int, usual_only: bool = False) -> set
     return groups_of(readings, tone, usual_only) or groups_of(readings, EITHER, usual_only)
 
 
-def _main_group(verdict: Verdict, rhyme: RhymeSet) -> str:
-    """The group that most ends are in. The first line, and then usual readings, break a tie."""
-    votes: Counter[str] = Counter()
+def _main_group(verdict: Verdict, rhyme: RhymeSet, groups: dict[int, set[str]]) -> str:
+    """The group that most ends of the right tone are in. The first line, and then usual readings,
+    break a tie."""
+    ends = [at for at in rhyme.positions if OPPOSITE.get(verdict.tones[at]) != verdict.pattern[at]]
+    votes = Counter(group for at in ends or rhyme.positions for group in sorted(groups[at]))
+    candidates = list(votes) if rhyme.groups is None else sorted(rhyme.groups)
+    if len(candidates) == 1:
+        return candidates[0]
     usual: Counter[str] = Counter()
     for position in rhyme.positions:
-        votes.update(sorted(_groups_at(verdict, position)))
         usual.update(_groups_at(verdict, position, usual_only=True))
-    first = set() if rhyme.opening is None else _groups_at(verdict, rhyme.opening)
-    candidates = list(votes) if rhyme.groups is None else sorted(rhyme.groups)
+    first = set() if rhyme.opening is None else groups[rhyme.opening]
     return max(candidates, key=lambda name: (votes[name], name in first, usual[name]), default="")
 
 
@@ -110,18 +116,67 @@ def _mixed_in(verdict: Verdict, rhyme: RhymeSet, group: str) -> set[str]:
     return mixed
 
 
+def _word_at(verdict: Verdict, position: int) -> str:
+    """One character may stand for two words: 發 and 髮, 里 and 裏, or 重 in its two senses."""
+    line, column = verdict.layout.locate(position)
+    is_simplified = verdict.verse.typed == verdict.lines
+    spelled = traditional(verdict.lines[line]) if is_simplified else verdict.verse.typed[line]
+    word = spelled[column] if spelled[column] in _OTHER_WORDS else verdict.text[position]
+    return word + verdict.sound_at(position).name
+
+
+def _reused(verdict: Verdict, rhyme: RhymeSet) -> set[int]:
+    if not reused_rhymes(verdict.form, {at: verdict.text[at] for at in rhyme.places}):
+        return set()
+    return set(reused_rhymes(verdict.form, {at: _word_at(verdict, at) for at in rhyme.places}))
+
+
+def _judge_stray(
+    verdict: Verdict, rhyme: RhymeSet, position: int, group: str, may_borrow: bool
+) -> None:
+    """An end that is not in the rhyme's `group`."""
+    own, tune = _groups_at(verdict, position), verdict.form.tune
+    names = "/".join(sorted(own))
+    if may_borrow and are_neighbours(own, group, verdict.book):
+        verdict.remark(
+            "邻韵",
+            position,
+            f"borrows the neighbouring rhyme {names}, as it may here.",
+            f"借用邻韵{names}，此处是允许的。",
+        )
+    elif tune and own & _mixed_in(verdict, rhyme, group):
+        verdict.remark(
+            "通押",
+            position,
+            f"is in {names}, not {group}; Song poets often rhymed the two together (通押).",
+            f"属{names}，不属{group}；这两部宋人常通押。",
+        )
+    elif tune and position in tune.optional_rhymes:
+        del verdict.rhyme_at[position]
+        verdict.remark(
+            "变通",
+            position,
+            "does not rhyme. The 词谱 asks for a rhyme here, but Song poets often did without.",
+            "未押韵。词谱此处用韵，但宋人常不押。",
+        )
+    else:
+        verdict.fault(
+            "出韵",
+            position,
+            f"is in {names}, but the rhyme here is {group} (出韵).",
+            f"属{names}，此处应押{group}（出韵）。",
+        )
+
+
 def judge_rhyme(verdict: Verdict, rhyme: RhymeSet, may_borrow: Collection[int] = ()) -> None:
     """The first line, and the positions in `may_borrow`, may take a neighbouring group."""
-    group, tune = _main_group(verdict, rhyme), verdict.form.tune
+    groups = {position: _groups_at(verdict, position) for position in rhyme.places}
+    group = _main_group(verdict, rhyme, groups)
     if group:
         verdict.rhymes.append(group)
-    reused = set(reused_rhymes(verdict.form, {at: verdict.text[at] for at in rhyme.places}))
-    if reused:  # one character in two senses (發, 髮) is two words
-        words = {at: verdict.text[at] + verdict.sound_at(at).name for at in rhyme.places}
-        reused = set(reused_rhymes(verdict.form, words))
-    for position in rhyme.places:
+    reused = _reused(verdict, rhyme)
+    for position, own in groups.items():
         verdict.rhyme_at[position] = group
-        own = _groups_at(verdict, position)
         if position in reused:
             verdict.fault(
                 "重韵",
@@ -130,34 +185,5 @@ def judge_rhyme(verdict: Verdict, rhyme: RhymeSet, may_borrow: Collection[int] =
                 "已经用作韵脚（重韵）。",
             )
         elif own and group and group not in own:
-            names = "/".join(sorted(own))
-            is_free_to_borrow = position == rhyme.opening or position in may_borrow
-            if is_free_to_borrow and are_neighbours(own, group, verdict.book):
-                verdict.remark(
-                    "邻韵",
-                    position,
-                    f"borrows the neighbouring rhyme {names}, as it may here.",
-                    f"借用邻韵{names}，此处是允许的。",
-                )
-            elif tune and own & _mixed_in(verdict, rhyme, group):
-                verdict.remark(
-                    "通押",
-                    position,
-                    f"is in {names}, not {group}; Song poets often rhymed the two together (通押).",
-                    f"属{names}，不属{group}；这两部宋人常通押。",
-                )
-            elif tune and position in tune.optional_rhymes:
-                del verdict.rhyme_at[position]
-                verdict.remark(
-                    "变通",
-                    position,
-                    "does not rhyme. The 词谱 asks for a rhyme here, but Song poets often did without.",
-                    "未押韵。词谱此处用韵，但宋人常不押。",
-                )
-            else:
-                verdict.fault(
-                    "出韵",
-                    position,
-                    f"is in {names}, but the rhyme here is {group} (出韵).",
-                    f"属{names}，此处应押{group}（出韵）。",
-                )
+            is_free = position == rhyme.opening or position in may_borrow
+            _judge_stray(verdict, rhyme, position, group, is_free)

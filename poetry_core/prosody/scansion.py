@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from poetry_core.prosody.forms import (
     EITHER,
     LEVEL,
     OBLIQUE,
-    OPPOSITE,
     UNKNOWN,
     Variant,
     line_endings,
@@ -19,11 +19,14 @@ from poetry_core.prosody.senses import Readings
 
 # What each departure costs. Only the order matters.
 _BROKEN_LINK = 1.4  # a break of 粘 or 对 weighs more than one wrong tone and less than two
+_UNSEEN_BREAK = 100.0  # one that the second characters themselves do not show
 _WRONG_BEAT = 1.1  # in an even place or at the end, which poets get wrong least
 _WRONG_TONE = 1.0
 _UNUSUAL_READING = 0.05
 _TOLERATED_PATTERN = 0.02
 _REMARKED_PATTERN = 0.01
+_HOPELESS = 3.0  # a reading that is so far behind the best is given up
+_CLASHES = {(LEVEL, OBLIQUE), (OBLIQUE, LEVEL)}
 
 
 @cache
@@ -36,13 +39,14 @@ def tone_mark(readings: Readings, usual_only: bool = False) -> str:
 
 
 def tone_marks(heard: Sequence[Readings], usual_only: bool = False) -> str:
-    return "".join([tone_mark(readings, usual_only) for readings in heard])
+    return "".join(map(tone_mark, heard, repeat(usual_only)))
 
 
-def misfits(tones: str, pattern: str) -> list[int]:
+@lru_cache(maxsize=20_000)
+def misfits(tones: str, pattern: str) -> tuple[int, ...]:
     """The places where the tone is surely not the pattern's."""
     pairs = enumerate(zip(tones, pattern, strict=True))
-    return [place for place, (tone, wanted) in pairs if OPPOSITE.get(tone) == wanted]
+    return tuple([place for place, pair in pairs if pair in _CLASHES])
 
 
 def breaks_link(line: int, variant: Variant, above: Variant) -> bool:
@@ -52,51 +56,76 @@ def breaks_link(line: int, variant: Variant, above: Variant) -> bool:
     return starts_alike if line % 2 else not starts_alike
 
 
+State = tuple[bool, bool]  # all that the next line needs to know: a level start? a rescue?
+
+
+class _Fit(NamedTuple):
+    """A pattern that a line might be following."""
+
+    cost: float  # of reading it so
+    variant: Variant
+    shows_its_start: bool  # its second character has the pattern's tone
+
+
 @lru_cache(maxsize=50_000)
-def _fits(
-    tones: str, usual: str, endings: tuple[bool, ...], rescuing: bool
-) -> list[tuple[float, Variant]]:
-    """Each pattern that a line might be following, with what it costs to read it so."""
-    found = []
+def _fits(tones: str, usual: str, endings: tuple[bool, ...], rescuing: bool) -> dict[State, _Fit]:
+    """The cheapest for each state."""
+    found: dict[State, _Fit] = {}
     for ending in endings:
         for variant in variants(len(tones), ending):
             if rescuing and variant.tones[-3] == OBLIQUE:
                 continue
             pattern = rescued(variant.tones) if rescuing else variant.tones
+            wrong = misfits(tones, pattern)
             cost = _UNUSUAL_READING * len(misfits(usual, pattern))
             cost += _REMARKED_PATTERN * bool(variant.remark)
             cost += _TOLERATED_PATTERN * variant.tolerated
-            for column in misfits(tones, pattern):
+            for column in wrong:
                 cost += _WRONG_BEAT if column % 2 or column == len(tones) - 1 else _WRONG_TONE
-            found.append((cost, variant._replace(tones=pattern)))
+            state = variant.level_start, variant.needs_rescue
+            if state not in found or cost < found[state].cost:
+                found[state] = _Fit(cost, variant._replace(tones=pattern), 1 not in wrong)
     return found
+
+
+def irregular_lines(lines: Sequence[str]) -> int:
+    """How many lines of tones follow no pattern that may stand in their place."""
+    count = 0
+    for line, tones in enumerate(lines):
+        fits = _fits(tones, tones, line_endings(line), False).values()
+        count += min(fit.cost for fit in fits) >= _WRONG_TONE
+    return count
 
 
 class _Step(NamedTuple):
     cost: float  # of this line and all before it
-    variant: Variant
+    fit: _Fit
     before: "_Step | None"
 
 
 def scan(lines: Sequence[str], usual: Sequence[str], first_ends: tuple[bool, ...]) -> list[Variant]:
     """The cheapest sequence of patterns (Viterbi's algorithm). `first_ends` says whether the first
     line may end oblique (False), level (True) or both."""
-    steps = [_Step(*fit, None) for fit in _fits(lines[0], usual[0], first_ends, False)]
+    first = _fits(lines[0], usual[0], first_ends, False)
+    steps = {state: _Step(fit.cost, fit, None) for state, fit in first.items()}
     for line in range(1, len(lines)):
-        # All that the next line needs to know is how this one starts, and if it needs a rescue.
-        best: dict[tuple[bool, bool], _Step] = {}
-        for step in steps:
-            above = step.variant
-            options = _fits(lines[line], usual[line], line_endings(line), above.needs_rescue)
-            for cost, variant in options:
-                cost += step.cost + _BROKEN_LINK * breaks_link(line, variant, above)
-                state = variant.level_start, variant.needs_rescue
+        endings, cheapest = line_endings(line), min([step.cost for step in steps.values()])
+        best: dict[State, _Step] = {}
+        for step in steps.values():
+            if step.cost > cheapest + _HOPELESS:
+                continue
+            above = step.fit.variant
+            for state, fit in _fits(lines[line], usual[line], endings, above.needs_rescue).items():
+                cost = step.cost + fit.cost
+                if breaks_link(line, fit.variant, above):
+                    is_seen = fit.shows_its_start and step.fit.shows_its_start
+                    cost += _BROKEN_LINK if is_seen else _UNSEEN_BREAK
                 if state not in best or cost < best[state].cost:
-                    best[state] = _Step(cost, variant, step)
-        steps = list(best.values())
+                    best[state] = _Step(cost, fit, step)
+        steps = best
     chosen = []
-    last: _Step | None = min(steps, key=lambda step: step.cost)
+    last: _Step | None = min(steps.values(), key=lambda step: step.cost)
     while last:
-        chosen.append(last.variant)
+        chosen.append(last.fit.variant)
         last = last.before
     return chosen[::-1]

@@ -5,12 +5,21 @@ it; one further off is accepted from a person, with a remark; the rest are ruled
 the writer's mask and the pinyin all go by these scores.
 """
 
-from functools import cache, lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from operator import itemgetter
 
 from poetry_core.paths import DATA
-from poetry_core.poem.clues import Context, clue_rows, clues_for, context_of
-from poetry_core.prosody.books import Book, Reading, book, mandarin_rhyme, parts_of, usual_pinyin
+from poetry_core.poem.clues import Clues, Context, clue_rows, clues_for, context_of
+from poetry_core.prosody.books import (
+    Book,
+    Reading,
+    Rhyme,
+    book,
+    mandarin_rhyme,
+    parts_of,
+    usual_pinyin,
+)
 from poetry_core.text import Text
 
 READING_CLUES = DATA / "reading-clues.tsv"
@@ -20,12 +29,18 @@ USUAL, POSSIBLE = 4, 10
 Readings = tuple[Reading, ...]
 
 
-class Sense(NamedTuple):
+@dataclass(frozen=True, eq=False)  # each is made once, so it is quickly hashed by its identity
+class Sense:
     name: str  # its pinyin or, for a character that senses.tsv lacks, 平 or 仄
     pinyin: str
     groups: str  # of 平水韵, each by the character that heads it
     meaning: Text | None = None
     words: tuple[str, ...] = ()  # typical words, and spellings (髮) that settle the matter
+
+
+Ranking = tuple[
+    tuple[Sense, bool], ...
+]  # possible senses, likeliest first, and whether each is usual
 
 
 @cache
@@ -64,7 +79,8 @@ def readings_of(character: str, sense: Sense, rhymes: Book) -> Readings:
         parts = {(part, reading.level) for reading in old for part in parts_of(reading.group)}
         found = [reading for reading in listed if reading.rhyme in parts]
     elif sense.meaning:
-        found = [reading for reading in listed if reading.rhyme == mandarin_rhyme(sense.pinyin)]
+        today = senses_of(character)[0] if is_interchangeable(character) else sense
+        found = [reading for reading in listed if reading.rhyme == mandarin_rhyme(today.pinyin)]
     else:
         return listed
     if not found:  # an old reading that Mandarin has lost
@@ -89,43 +105,71 @@ def polyphones() -> frozenset[str]:
     return frozenset(clue_rows(READING_CLUES))
 
 
-def shortfalls(character: str, context: Context, spelling: str = "") -> dict[Sense, int]:
-    """How far each sense is behind the best. `spelling` is the character as it was typed, or the
-    name of the sense that the poet chose; either may leave only one."""
-    senses, clues = senses_of(character), clues_for(READING_CLUES, character)
-    for sense in senses if spelling else ():
-        if spelling == sense.name or spelling in sense.words:
-            return {sense: 0}
-    if not clues:
-        return dict.fromkeys(senses, 0)
-    scores = {sense: clues[sense.name].score(context) for sense in senses}
-    best = max(scores.values())
-    return {sense: best - score for sense, score in scores.items()}
+@cache
+def _clues_of(character: str) -> list[tuple[Sense, Clues]]:
+    """Empty where the neighbours make no difference."""
+    clues = clues_for(READING_CLUES, character)
+    if not clues or is_interchangeable(character):
+        return []
+    return [(sense, clues[sense.name]) for sense in senses_of(character)]
 
 
-@lru_cache(maxsize=50_000)
-def readings_in(rhymes: Book, character: str, context: Context, spelling: str = "") -> Readings:
-    """The readings that are possible here, each marked as usual here or not."""
-    is_usual: dict[tuple[str, bool], bool] = {}
-    for sense, shortfall in shortfalls(character, context, spelling).items():
-        if is_interchangeable(character):
-            shortfall = 0
-        if shortfall <= POSSIBLE:
-            for reading in readings_of(character, sense, rhymes):
-                usual = reading.usual and shortfall <= USUAL
-                is_usual[reading.rhyme] = is_usual.get(reading.rhyme, False) or usual
+def _tone_of(character: str, sense: Sense) -> str:
+    readings = readings_of(character, sense, book("pingshui"))
+    return "平" if readings and readings[0].level else "仄"
+
+
+def rank_senses(character: str, context: Context, spelling: str = "") -> Ranking:
+    """`spelling` is the character as it was typed, or the name or the tone of the sense that the poet
+    chose; any of them may leave only one."""
+    for sense in senses_of(character) if spelling else ():
+        if spelling in (sense.name, *sense.words, _tone_of(character, sense)):
+            return ((sense, True),)
+    scored = [(clues.score(context), sense) for sense, clues in _clues_of(character)]
+    if not scored:
+        return tuple([(sense, True) for sense in senses_of(character)])
+    scored.sort(key=itemgetter(0), reverse=True)
+    best, _ = scored[0]
+    return tuple(
+        [(sense, best - score <= USUAL) for score, sense in scored if best - score <= POSSIBLE]
+    )
+
+
+def rank_polyphones(lines: tuple[str, ...], spellings: dict[int, str]) -> dict[int, Ranking]:
+    """By position, as the `spellings` are."""
+    rankings, weighed, position = {}, polyphones(), 0
+    for line in lines:
+        for column, character in enumerate(line):
+            if character in weighed or (position in spellings and len(senses_of(character)) > 1):
+                context = context_of(line, column)
+                rankings[position] = rank_senses(character, context, spellings.get(position, ""))
+            position += 1
+    return rankings
+
+
+@cache
+def _readings_among(rhymes: Book, character: str, ranking: Ranking) -> Readings:
+    is_usual: dict[Rhyme, bool] = {}
+    for sense, sense_is_usual in ranking:
+        for reading in readings_of(character, sense, rhymes):
+            usual = reading.usual and sense_is_usual
+            is_usual[reading.rhyme] = is_usual.get(reading.rhyme, False) or usual
     return tuple(Reading(*rhyme, usual) for rhyme, usual in is_usual.items())
 
 
-def hear(lines: tuple[str, ...], rhymes: Book, spellings: dict[int, str]) -> list[Readings]:
-    """The possible readings of every character of a poem. `spellings` are by position."""
-    heard: list[Readings] = []
-    weighed = polyphones()
-    for line in lines:
-        for column, character in enumerate(line):
-            spelling = spellings.get(len(heard), "")
-            if character in weighed or (spelling and len(senses_of(character)) > 1):
-                heard.append(readings_in(rhymes, character, context_of(line, column), spelling))
-            else:
-                heard.append(rhymes.readings(character))
+def readings_in(rhymes: Book, character: str, context: Context) -> Readings:
+    """The readings that are possible here, each marked as usual here or not."""
+    return _readings_among(rhymes, character, rank_senses(character, context))
+
+
+def readings_at_each(text: str, rankings: dict[int, Ranking], rhymes: Book) -> list[Readings]:
+    table = rhymes.table
+    heard = [table.get(character, ()) for character in text]
+    for position, ranking in rankings.items():
+        heard[position] = _readings_among(rhymes, text[position], ranking)
     return heard
+
+
+def hear(lines: tuple[str, ...], rhymes: Book, spellings: dict[int, str]) -> list[Readings]:
+    """The possible readings of every character of a poem."""
+    return readings_at_each("".join(lines), rank_polyphones(lines, spellings), rhymes)

@@ -2,18 +2,20 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import accumulate
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from poetry_core.paths import DATA
-from poetry_core.poem.record import Shape
+from poetry_core.poem.record import Shape, ends_of
 from poetry_core.poem.script import simplified
 
 _CLAUSE = re.compile(r"(/ )?([PZpz.|-]+)([,']|\d)(\??)")
 _AS_PRINTED = str.maketrans("PZpz.-|", "平仄平仄中中中")
 _AS_SUNG = str.maketrans("PZpz.-|", "平仄平仄中平仄")
 _STOPS = {",": "，", "'": "、"}
+# A title's first words, up to a subtitle or a closing bracket.
+_HEADING = re.compile(r"[《〈【]?(?:调寄)?(\w+)(?:[·•・.．\s（(：—》〉】-]|$)")
+_COUNT = re.compile("[一二两三四五六七八九十]+[首阕]$|其[一二三四五六七八九十]+$")
 _WELL_KNOWN = 10  # Song ci
 
 
@@ -35,6 +37,7 @@ class Tune:
     notation: str
     repeat_notation: str = ""
     names: tuple[str, ...] = ()  # those of the tune's names that usually mean this pattern
+    borrowed_names: tuple[str, ...] = ()  # other tunes' names that have been used for it too
 
     @property
     def label(self) -> str:
@@ -58,9 +61,9 @@ class Tune:
 
     @cached_property
     def ends(self) -> list[int]:
-        return [end - 1 for end in accumulate(self.shape)]
+        return ends_of(self.shape)
 
-    @property
+    @cached_property
     def pattern(self) -> str:
         """平, 仄 or 中 (either) for each character."""
         return self._signs.translate(_AS_PRINTED)
@@ -74,7 +77,7 @@ class Tune:
         """Whether Song poets often took the other tone here."""
         return self._signs[position] in "pz"
 
-    @property
+    @cached_property
     def stops(self) -> str:
         return "".join(_STOPS.get(clause.mark, "。") for clause in self.clauses)
 
@@ -114,8 +117,12 @@ def _patterns() -> dict[str, list[Tune]]:
     for row in (DATA / "tunes.tsv").read_text(encoding="utf-8").splitlines():
         name, poems, length, notation, repeats, names = row.split("\t")
         patterns = table.setdefault(name, [])
-        number, names_here = len(patterns) + 1, tuple(names.split())
-        patterns.append(Tune(name, number, int(poems), int(length), notation, repeats, names_here))
+        own = tuple(other for other in names.split() if not other.endswith("?"))
+        borrowed = tuple(other[:-1] for other in names.split() if other.endswith("?"))
+        number = len(patterns) + 1
+        patterns.append(
+            Tune(name, number, int(poems), int(length), notation, repeats, own, borrowed)
+        )
     return table
 
 
@@ -154,8 +161,27 @@ def tunes() -> dict[str, Tune]:
 
 
 def find_tune(name: str) -> Tune | None:
-    """By any of its names, or by a pattern's label (临江仙4)."""
-    return _by_any_name().get(name)
+    """By any of its names, in either script, or by a pattern's label (临江仙4)."""
+    return _by_any_name().get(name) or _by_any_name().get(simplified(name))
+
+
+def heading_of(title: str) -> str:
+    """水调歌头, from 水調歌頭·中秋, 《水调歌头》 or 水调歌头二首."""
+    found = _HEADING.match(simplified(title))
+    return _COUNT.sub("", found[1]) if found else ""
+
+
+@lru_cache(maxsize=1024)
+def patterns_called(name: str) -> tuple[Tune, ...]:
+    """Every pattern that a name may mean: 乌夜啼 is a tune, and also what 李煜 called 相见欢."""
+    name = name if name in _by_any_name() else heading_of(name)
+    usual = find_tune(name)
+    if usual is None:
+        return ()
+    if name == usual.label:
+        return (usual,)
+    others = [tune for tune in tunes().values() if name in tune.borrowed_names]
+    return tuple(pattern for tune in (usual, *others) for pattern in patterns_of(tune))
 
 
 def is_well_known(name: str) -> bool:
@@ -167,8 +193,8 @@ def is_well_known(name: str) -> bool:
 
 def tune_in(title: str) -> str:
     """The tune that a title such as 水调歌头·明月几时有 names, if any."""
-    name, *subtitle = re.split(r"[·•・.．\s（(]", title, maxsplit=1)
-    name = simplified(name)
-    if not find_tune(name):
+    name = heading_of(title) if title else ""
+    if not name or not find_tune(name):
         return ""
-    return name if is_well_known(name) or len(name) > 2 or subtitle else ""
+    has_subtitle = re.match(r"\w+[·•・.．\s（(]", title)
+    return name if is_well_known(name) or len(name) > 2 or has_subtitle else ""

@@ -4,12 +4,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from poetry_core.poem.record import shape_of
+from poetry_core.poem.record import Shape, shape_of
 from poetry_core.prosody.books import book
-from poetry_core.prosody.forms import TONE_NAMES, Form
-from poetry_core.prosody.pinyin import Sound, sound_taken, sounds_of
+from poetry_core.prosody.forms import EITHER, TONE_NAMES, Form
+from poetry_core.prosody.pinyin import Sound, plain_sound, sound_taken, sounds_of
 from poetry_core.prosody.scansion import tone_marks
-from poetry_core.prosody.senses import Readings, hear, senses_of
+from poetry_core.prosody.senses import (
+    Ranking,
+    Readings,
+    rank_polyphones,
+    readings_at_each,
+    senses_of,
+)
 from poetry_core.text import Text
 
 
@@ -19,12 +25,48 @@ class Finding(NamedTuple):
     message: Text
 
 
-class Verse(NamedTuple):
-    """A poem to be judged."""
+class Hearing(NamedTuple):
+    """A poem's characters, in their context and by one rhyme book."""
+
+    readings: list[Readings]  # those that are possible
+    tones: str  # 平, 仄, 中 (it may be either here) or ？
+    usual_tones: str  # the same, by the usual readings alone
+
+
+@dataclass(frozen=True)
+class Verse:
+    """A poem to be judged, with what is the same under every form."""
 
     lines: tuple[str, ...]  # simplified
     typed: tuple[str, ...]  # as the poet has them
     spellings: dict[int, str]  # by position: a typed form (髮), or the name of a chosen reading
+    _hearings: dict[str, Hearing] = field(default_factory=dict, init=False, compare=False)
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.lines)
+
+    @cached_property
+    def rankings(self) -> dict[int, Ranking]:
+        """The senses that each polyphone may have, by position."""
+        return rank_polyphones(self.lines, self.spellings)
+
+    @cached_property
+    def usual_rankings(self) -> dict[int, Ranking]:
+        return {
+            position: tuple((sense, is_usual) for sense, is_usual in ranking if is_usual)
+            for position, ranking in self.rankings.items()
+        }
+
+    def hearing(self, book_name: str) -> Hearing:
+        if book_name not in self._hearings:
+            heard = readings_at_each(self.text, self.rankings, book(book_name))
+            self._hearings[book_name] = Hearing(heard, tone_marks(heard), tone_marks(heard, True))
+        return self._hearings[book_name]
 
 
 @dataclass
@@ -41,13 +83,9 @@ class Verdict:
     remarks: list[Finding] = field(default_factory=list)  # 拗救, craft and the like: not faults
     nearest: Form | None = None  # when no form fits, the one that almost does
 
-    @property
-    def lines(self) -> tuple[str, ...]:
-        return self.verse.lines
-
-    @cached_property
-    def text(self) -> str:
-        return "".join(self.lines)
+    def __post_init__(self) -> None:
+        self.lines, self.text = self.verse.lines, self.verse.text
+        self.heard, self.tones, self.usual_tones = self.verse.hearing(self.book)
 
     @cached_property
     def typed_text(self) -> str:
@@ -56,7 +94,7 @@ class Verdict:
     @cached_property
     def layout(self) -> Form:
         """The poem's own lines. An edition may punctuate a ci otherwise than its form does."""
-        return Form("", shape_of(self.lines))
+        return Form("", self.verse.shape)
 
     @property
     def name(self) -> str:
@@ -75,52 +113,48 @@ class Verdict:
     @property
     def breaks(self) -> tuple[int, ...]:
         """The poem's lines, from 0, on which its form begins a new stanza."""
-        places = (self.layout.locate(self.form.positions(line).start) for line in self.form.breaks)
+        places = (self.layout.locate(self.form.starts[line]) for line in self.form.breaks)
         return tuple(line for line, column in places if column == 0)
 
-    @cached_property
-    def heard(self) -> list[Readings]:
-        """For each character, the readings that its context allows."""
-        return hear(self.lines, book(self.book), self.verse.spellings)
+    def wanted_tone(self, position: int) -> str:
+        return self.pattern[position] if self.pattern else EITHER
 
-    @cached_property
-    def tones(self) -> str:
-        """For each character: 平, 仄, 中 (it may be either here) or ？."""
-        return tone_marks(self.heard)
-
-    @cached_property
-    def usual_tones(self) -> str:
-        return tone_marks(self.heard, usual_only=True)
+    def _rankings(self) -> dict[int, Ranking]:
+        """Where a poem cares little for its metre, that is no reason to take a less likely sense."""
+        if len(self.faults) <= len(self.lines) / 3 + 1:
+            return self.verse.rankings
+        return self.verse.usual_rankings
 
     def sound_at(self, position: int) -> Sound:
         """The reading taken."""
-        line, column = self.layout.locate(position)
-        return sound_taken(
-            self.lines[line],
-            column,
-            book(self.book),
-            tone=self.pattern[position : position + 1],
-            group=self.rhyme_at.get(position, ""),
-            spelling=self.verse.spellings.get(position, ""),
-        )
+        ranking, group = self._rankings().get(position), self.rhyme_at.get(position, "")
+        tone = self.wanted_tone(position)
+        return sound_taken(self.text[position], ranking, book(self.book), tone, group)
 
     def alternatives(self, position: int) -> list[Sound]:
         """The other readings that the poet could choose."""
         taken = self.sound_at(position)
         sounds = sounds_of(self.text[position], book(self.book))
-        return [sound for sound in sounds if sound.name != taken.name]
+        return [
+            sound for sound in sounds if (sound.pinyin, sound.tone) != (taken.pinyin, taken.tone)
+        ]
 
     @cached_property
     def sounds(self) -> list[list[Sound]]:
         """Line by line."""
+        rhymes = book(self.book)
+        sounds = [
+            plain_sound(character, rhymes) or self.sound_at(at)
+            for at, character in enumerate(self.text)
+        ]
         return [
-            [self.sound_at(position) for position in self.layout.positions(line)]
-            for line in range(len(self.lines))
+            sounds[start : end + 1]
+            for start, end in zip(self.layout.starts, self.layout.ends, strict=True)
         ]
 
     @property
     def readings(self) -> list[str]:
-        return ["".join(sound.tone for sound in line) for line in self.sounds]
+        return ["".join([sound.tone for sound in line]) for line in self.sounds]
 
     @property
     def pinyin(self) -> list[list[str]]:

@@ -8,7 +8,8 @@ from poetry_core.poem.script import as_typed, simplified, traditional, typed
 @pytest.mark.parametrize(
     "line",
     ["蠟炬成灰淚始乾", "繫舟楊柳岸", "白髮三千丈", "春來發幾枝", "千里江陵一日還", "夢裏不知身是客",
-     "萬里長征人未還", "北斗七星高", "夜半鐘聲到客船", "床前明月光", "余心之所善", "白雲千載空悠悠"],
+     "萬里長征人未還", "北斗七星高", "夜半鐘聲到客船", "床前明月光", "余心之所善", "白雲千載空悠悠",
+     "五十弦翻塞外聲", "落月滿屋梁", "花徑不曾緣客掃", "曉看紅濕處"],
 )  # fmt: skip
 def test_a_merged_character_is_spelled_by_its_neighbours(line):
     assert traditional(simplified(line)) == line

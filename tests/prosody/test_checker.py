@@ -112,6 +112,24 @@ def test_an_oblique_quatrain_is_judged_as_old_style(poem):
 def test_a_level_quatrain_may_be_named_old_style():
     poem = "床前明月光，疑是地上霜。举头望明月，低头思故乡。"
     assert not check(poem).regulated and check(poem, form="古绝").regulated
+    assert ("体裁", None) in found(check(poem).remarks)
+
+
+@pytest.mark.parametrize(
+    ("poem", "form"),
+    [
+        ("岱宗夫如何 齐鲁青未了 造化钟神秀 阴阳割昏晓 荡胸生曾云 决眦入归鸟 会当凌绝顶 一览众山小", "五律"),
+        ("行行重行行 与君生别离 相去万余里 各在天一涯 道路阻且长 会面安可知 胡马依北风 越鸟巢南枝 相去日已远 衣带日已缓 浮云蔽白日 游子不顾返", "排律"),
+    ],
+)  # fmt: skip
+def test_old_style_verse_is_not_faulted_line_by_line_unless_a_form_is_named(poem, form):
+    assert (check(poem).name, found(check(poem).faults)) == ("", [("体裁", None)])
+    assert len(check(poem, form=form).faults) > 4
+
+
+def test_a_missing_line_names_the_nearest_form():
+    verdict = check("白日依山尽，黄河入海流。欲穷千里目。")
+    assert (verdict.name, found(verdict.faults)) == ("五绝", [("字数", None)])
 
 
 def test_a_short_line_names_the_nearest_form():
@@ -159,7 +177,7 @@ def test_json_has_what_the_docs_promise():
 
 
 def test_a_very_long_poem_is_checked_to_its_end():
-    verdict = checker.check(["白日依山尽", "黄河入海流"] * 2000)
+    verdict = checker.check(["白日依山尽", "黄河入海流", "欲穷千里目", "更上一层楼"] * 1000)
     assert verdict.form.name == "排律" and verdict.as_dict()["faults"][-1]["line"] == 4000
 
 
@@ -179,3 +197,18 @@ def test_craft_is_remarked_on_and_never_a_fault(couplet, remarks):
     verdict = check(SPRING.format(couplet))
     craft = [remark for remark in found(verdict.remarks) if remark[0] in ("对仗", "合掌", "重字")]
     assert verdict.regulated and craft == remarks
+
+
+@pytest.mark.parametrize(
+    "poem",
+    [
+        "秦时明月汉时关 万里长征人未还 但使龙城飞将在 不教胡马度阴山",
+        "独在异乡为异客 每逢佳节倍思亲 遥知兄弟登高处 遍插茱萸少一人",
+        "君问归期未有期 巴山夜雨涨秋池 何当共剪西窗烛 却话巴山夜雨时",
+        "人面不知何处去 桃花依旧笑春风 风前柳色年年绿 岭上云光日日新",
+        "闺中少妇不知愁 春日凝妆上翠楼 忽见陌头杨柳色 不教夫婿觅封侯",
+        "西江万里向东流 今夜江边驻客舟 月色更添春色好 芦风似胜竹风幽",
+    ],
+)
+def test_a_repeat_that_is_meant_gets_no_remark(poem):
+    assert "重字" not in [remark.rule for remark in check(poem).remarks]

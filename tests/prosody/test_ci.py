@@ -2,11 +2,18 @@ import json
 
 import pytest
 
-from poetry_core import check
+from poetry_core import InputError, check
 from poetry_core.cli import main
 from poetry_core.poem.record import Poem
 from poetry_core.prosody.checker import check_poem
-from poetry_core.prosody.tunes import find_tune, patterns_of, tune_in, tunes
+from poetry_core.prosody.tunes import (
+    aliases_of,
+    find_tune,
+    patterns_called,
+    patterns_of,
+    tune_in,
+    tunes,
+)
 
 DREAM = "昨夜雨疏风骤，浓睡不消残酒。试问卷帘人，却道海棠依旧。知否，知否？应是绿肥红瘦。"
 FAMOUS = [
@@ -69,6 +76,42 @@ def test_a_missing_character_names_the_nearest_tune_and_the_line():
         assert "has 5 characters" in fault.message.en and "has 6" in fault.message.en
 
 
+def test_two_slips_are_both_placed_whatever_the_punctuation():
+    text = TEXT["水调歌头"].replace("问青天", "问天").replace("转朱阁，低", "转朱阁低")
+    verdict = check(text.replace("但愿人长久", "但愿人长长久久"))
+    assert verdict.nearest.name == "水调歌头"
+    assert [verdict.lines[verdict.place_of(fault)[0] - 1] for fault in verdict.faults] == [
+        "把酒问天",
+        "但愿人长长久久",
+    ]
+
+
+def test_a_name_that_two_tunes_share_means_either():
+    poem = "林花谢了春红，太匆匆。无奈朝来寒雨晚来风。胭脂泪，相留醉，几时重。自是人生长恨水长东。"
+    verdict = check(poem, form="乌夜啼")
+    assert (verdict.name, verdict.faults) == ("相见欢", [])
+    assert find_tune("乌夜啼").name == "乌夜啼"
+
+
+def test_two_words_that_are_simplified_alike_are_two_rhymes():
+    poem = "塞下秋来风景异，衡阳雁去无留意。四面边声连角起，千嶂里，长烟落日孤城闭。浊酒一杯家万里，燕然未勒归无计。羌管悠悠霜满地，人不寐，将军白发征夫泪。"
+    assert check(poem).regulated
+    assert rules(check(poem.replace("千嶂里", "千万里")).faults) == ["重韵"]
+
+
+@pytest.mark.parametrize(
+    "name", ["菩薩蠻", "菩萨鬘", "菩薩蠻·書江西造口壁", "《菩萨蛮》", "调寄菩萨蛮", "菩萨蛮二首"]
+)
+def test_a_tune_is_known_however_it_is_headed(name):
+    assert check(TEXT["菩萨蛮"], form=name).regulated
+    assert find_tune(tune_in(name)).name == "菩萨蛮"
+
+
+def test_a_misspelt_tune_gets_a_suggestion():
+    with pytest.raises(InputError, match="Try 菩萨蛮"):
+        check(TEXT["菩萨蛮"], form="菩萨满")
+
+
 def test_a_title_that_happens_to_be_a_tune_does_not_make_a_ci():
     quatrain = ("九曲黄河万里沙", "浪淘风簸自天涯", "如今直上银河去", "同到牵牛织女家")
     assert check_poem(Poem(quatrain, title="浪淘沙")).form.name == "七绝"
@@ -79,8 +122,15 @@ def test_a_title_that_happens_to_be_a_tune_does_not_make_a_ci():
     ]
 
 
+def test_a_line_of_verse_is_not_a_heading():
+    assert tune_in("长相思，在长安") == ""
+
+
 def test_names():
     assert len(tunes()) > 800 and "浣溪沙" in list(tunes())[:3]
+    assert find_tune("醜奴兒") == find_tune("丑奴儿")
+    for tune in tunes().values():
+        assert all(tune in patterns_called(name) for name in (tune.name, *aliases_of(tune)))
     assert find_tune("丑奴儿").name == "采桑子"
     assert (find_tune("忆江南").length, find_tune("望江南").length) == (27, 54)
     assert find_tune("临江仙4") == patterns_of(find_tune("临江仙"))[3]

@@ -5,7 +5,6 @@ from poetry_core.poem.clues import clues_for
 from poetry_core.poem.record import Poem
 from poetry_core.prosody.books import book
 from poetry_core.prosody.checker import check_poem
-from poetry_core.prosody.pinyin import sound_taken
 from poetry_core.prosody.senses import READING_CLUES, labelled_senses, polyphones, senses_of
 
 BURDEN = ("独上最高峰", "行囊日渐重", "白云生远岫", "落月照孤松")
@@ -29,6 +28,7 @@ def test_the_poet_may_choose_another_reading():
     assert (other.pinyin, other.tone, other.meaning.zh) == ("chóng", "平", "重叠，再")
     verdict = check_poem(Poem(BURDEN), chosen=[(9, other.name)])
     assert verdict.regulated and verdict.pinyin[1][4] == "chóng"
+    assert check_poem(Poem(BURDEN), chosen=[(9, "平")]).regulated
 
 
 @pytest.mark.parametrize("character", "看听望")
@@ -36,6 +36,34 @@ def test_readings_of_one_meaning_both_pass(character):
     level, oblique = check(f"欲{character}千里目"), check(f"更{character}一层楼")
     assert level.regulated and oblique.regulated and not level.remarks + oblique.remarks
     assert (level.readings[0][1], oblique.readings[0][1]) == ("平", "仄")
+
+
+def test_a_reading_of_the_same_meaning_keeps_todays_pinyin_unless_it_is_chosen():
+    poem = Poem(("近听水无声",))
+    verdict = check_poem(poem)
+    assert (verdict.readings[0][1], verdict.pinyin[0][1]) == ("仄", "tīng")
+    assert "tìng" in [sound.name for sound in verdict.alternatives(1)]
+    assert check_poem(poem, chosen=[(1, "tìng")]).pinyin[0][1] == "tìng"
+
+
+def test_mandarin_has_only_todays_readings():
+    assert check("遥看入海流").regulated and not check("遥看入海流", book="xinyun").regulated
+    verdict = check("不知秋思落谁家", book="xinyun")
+    assert (verdict.readings[0][3], verdict.pinyin[0][3]) == ("平", "sī")
+
+
+@pytest.mark.parametrize("line", ["归来泪几重", "青山又一重", "门深锁九重"])
+def test_a_number_before_it_counts_layers(line):
+    assert check(line).pinyin[0][-1] == "chóng"
+
+
+def test_old_style_verse_is_read_by_its_rhymes():
+    def last_sound(first_rhyme):
+        return check(
+            f"青青园中葵，朝露待日{first_rhyme}。人生天地间，此意安可忘。我行殊未已，何日复归{first_rhyme}。"
+        ).readings[3][-1]
+
+    assert (last_sound("光"), last_sound("上")) == ("平", "仄")
 
 
 def test_the_typed_form_settles_the_reading():
@@ -59,11 +87,21 @@ def test_the_typed_form_settles_the_reading():
         ("千里江陵一日还", 6, "huán"),
         ("草长莺飞二月天", 1, "zhǎng"),
         ("高堂明镜悲白发", 6, "fà"),
+        ("会当凌绝顶", 0, "huì"),
+        ("白日依山尽", 4, "jìn"),
+        ("风吹草低见牛羊", 4, "xiàn"),
+        ("千载谁堪伯仲间", 1, "zǎi"),
+        ("脉脉不得语", 1, "mò"),
+        ("燕然未勒归无计", 3, "lè"),
+        ("乘兴轻舟无近远", 0, "chéng"),
+        ("旧时王谢堂前燕", 2, "wáng"),
+        ("白了少年头", 2, "shào"),
+        ("青鸟殷勤为探看", 2, "yīn"),
         ("长河一日□", 4, ""),
     ],
 )
 def test_pinyin_follows_the_sense(line, column, pinyin):
-    assert sound_taken(line, column, book("pingshui")).pinyin == pinyin
+    assert check_poem(Poem((line,))).pinyin[0][column] == pinyin
 
 
 def test_the_tables_were_built_from_these_senses():

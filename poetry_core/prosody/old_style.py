@@ -1,0 +1,40 @@
+"""Old-style verse (古体诗). It has no tone rules, but its rhymes still show how a polyphone is read."""
+
+from poetry_core.prosody.books import book
+from poetry_core.prosody.forms import Form
+from poetry_core.prosody.judging import finished
+from poetry_core.prosody.senses import readings_of
+from poetry_core.prosody.verdict import Finding, Verdict, Verse
+from poetry_core.text import Text
+
+
+def _read_by_rhyme(verse: Verse) -> Verse:
+    """A couplet that ends on a polyphone ends on the likeliest sense that rhymes with the couplet
+    before or after. Old-style rhyme is about as loose as 词林正韵."""
+    loose, ends = book("cilin"), Form("", verse.shape).ends[1::2]
+    settled = {}
+    for number, end in enumerate(ends):
+        if len(verse.rankings.get(end, ())) < 2:
+            continue
+        beside = [at for at in ends[max(number - 1, 0) : number + 2] if at != end]
+        rhymes = {
+            reading.rhyme
+            for at in beside
+            for reading in loose.readings(verse.text[at], usual_only=True)
+        }
+        for sense, _ in verse.rankings[end]:
+            own = readings_of(verse.text[end], sense, loose)
+            if any(reading.rhyme in rhymes for reading in own):
+                settled[end] = sense.name
+                break
+    return Verse(verse.lines, verse.typed, verse.spellings | settled) if settled else verse
+
+
+def as_old_style(verse: Verse, book_name: str, why: Text) -> Verdict:
+    """`why` says what keeps it from being regulated verse."""
+    verdict = Verdict(_read_by_rhyme(verse), Form("", verse.shape), book_name)
+    message = Text(
+        f"{why.en} Old-style verse has no tone rules to check.", f"{why.zh}古体诗不讲平仄。"
+    )
+    verdict.faults.append(Finding("体裁", None, message))
+    return finished(verdict)
