@@ -5,7 +5,7 @@ import json
 import random
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,15 +18,17 @@ from poetry_core.poem.clues import clues_for
 from poetry_core.poem.record import FORMS, Poem, split_like
 from poetry_core.poem.script import HAN, SPELLING_CLUES, simplified, traditional
 from poetry_core.prosody.books import BOOKS, book
-from poetry_core.prosody.checker import check, check_poem
-from poetry_core.prosody.forms import LEVEL, OBLIQUE, regulated_form
-from poetry_core.prosody.senses import labelled_senses
-from poetry_core.prosody.tunes import find_tune, patterns_of, tune_in
+from poetry_core.prosody.checker import check, check_poem, verse_of
+from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, Form, regulated_form
+from poetry_core.prosody.senses import is_interchangeable, labelled_senses
+from poetry_core.prosody.tunes import patterns_called, tune_in
 from poetry_core.prosody.verdict import Verdict
 from scripts.build_spellings import source_files, traditional_poems
+from scripts.metre import metrical_lines
 from scripts.splits import is_held_out, is_test
 
 SAMPLE = 1000
+FEWEST_USES = 20
 
 
 def share(outcomes: Sequence[bool]) -> str:
@@ -45,7 +47,7 @@ def titled_ci(titles_and_texts: list[tuple[str, str]]) -> list[Poem]:
         poem = Poem(lines_of(text), tune=tune_in(title))
         is_quatrain = len(poem.lines) == 4 and regulated_form(poem.shape)
         if poem.tune and not is_quatrain and not re.search("[?□]", text):
-            longest = max(tune.length for tune in patterns_of(find_tune(poem.tune)))
+            longest = max(tune.length for tune in patterns_called(poem.tune))
             if len(poem.text) < 1.5 * longest:
                 poems.append(poem)
     return poems
@@ -73,16 +75,20 @@ def spoiled(verdict: Verdict, chance: random.Random) -> tuple[str, ...]:
 
 
 def ci(name: str, poems: list[Poem]) -> None:
-    """The checker is not given the titles."""
+    """The checker is not given the titles. A title's name may be shared by several tunes."""
     chance = random.Random(0)
     poems = chance.sample(poems, min(SAMPLE, len(poems)))
     verdicts = [check(poem.lines) for poem in poems]
-    pairs = list(zip(poems, verdicts, strict=True))
-    named = [verdict.name == find_tune(poem.tune).name for poem, verdict in pairs]
-    fitted = [verdict.form.name == find_tune(poem.tune).name for poem, verdict in pairs]
+    named, fitted, usual = [], [], []
+    for poem, verdict in zip(poems, verdicts, strict=True):
+        meant = [tune.name for tune in patterns_called(poem.tune)]
+        named.append(verdict.name in meant)
+        fitted.append(verdict.form.name in meant)
+        usual.append(verdict.name == meant[0])
     clean = [verdict for verdict in verdicts if verdict.regulated and verdict.form.tune]
     caught = [not check(spoiled(verdict, chance)).regulated for verdict in clean]
     print(f"{name}: title's tune named {share(named)}, and fitted {share(fitted)};")
+    print(f"  the tune that the title usually means {share(usual)};")
     print(f"  no fault {len(clean) / len(poems):.1%}; a spoiled rhyme caught {share(caught)}")
 
 
@@ -119,6 +125,28 @@ def polyphones(path: Path) -> None:
         right = [label == taken for _, label, taken in some]
         usual = [(label == LEVEL) == old.readings(c)[0].level for c, label, _ in some]
         print(f"{name}: in context {share(right)}; the book's first reading {share(usual)}")
+
+
+def forced_polyphones() -> None:
+    """In the test poems, where the metre forces a tone. Each line is read alone, with no pattern."""
+    old = book("pingshui")
+    poems = [poem for poem in get("tang") + get("song") + get("ci") if is_test(poem)]
+    uses = defaultdict(list)  # for each character, the tone forced and the tone taken
+    for line in metrical_lines(poems):
+        unmetred = Verdict(verse_of(Poem((line.text,))), Form("", (len(line.text),)), old.name)
+        for column, (character, forced) in enumerate(zip(line.text, line.pattern, strict=True)):
+            has_both = len(old.tones(character)) == 2 and not is_interchangeable(character)
+            if has_both and forced != EITHER:
+                uses[character].append((forced, unmetred.sound_at(column).tone))
+    for least in (0.0, 0.1, 0.25):
+        right, commoner = [], []
+        for pairs in uses.values():
+            tone, count = Counter(forced for forced, _ in pairs).most_common(1)[0]
+            if len(pairs) >= FEWEST_USES and 1 - count / len(pairs) >= least:
+                right += [forced == taken for forced, taken in pairs]
+                commoner += [forced == tone for forced, _ in pairs]
+        print(f"forced tones, the rarer one at least {least:.0%} of a character's uses:")
+        print(f"  in context {share(right)}; its commoner tone {share(commoner)}")
 
 
 def spellings() -> None:
@@ -180,7 +208,7 @@ def corpus() -> None:
     print("  a last couplet, put in the middle, is called not parallel", share(remarked))
     for couplets in (2_000, 20_000):
         began = time.process_time()
-        check(("白日依山尽", "黄河入海流") * couplets).as_dict()
+        check(("白日依山尽", "黄河入海流", "欲穷千里目", "更上一层楼") * (couplets // 2)).as_dict()
         print(f"one poem of {2 * couplets} lines: {time.process_time() - began:.1f} s")
 
 
@@ -197,6 +225,7 @@ def main() -> None:
     ci("held-out Song ci", [poem for poem in song if poem.tune])
     if options.labels:
         polyphones(options.labels)
+    forced_polyphones()
     spellings()
     anthology(options.archive)
     corpus()

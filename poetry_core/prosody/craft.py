@@ -1,5 +1,6 @@
 """Remarks on craft: what a teacher would point out, though it breaks no rule."""
 
+import re
 from collections import Counter
 from functools import cache
 
@@ -12,6 +13,8 @@ from poetry_core.text import Text
 
 WORD_CLASSES = DATA / "word-classes.tsv"
 _LEAST_PARALLEL = -1.5  # nats; below it a couplet looks far more like a loose one
+_DOUBLED = re.compile(r"(.)\1")  # 叠字
+_MOST_BY_CHANCE = 2  # repeated characters in a poem
 _FEWEST_SYNONYMS = 2
 _SYNONYM_SHARE = 0.4  # of a line's characters
 
@@ -69,17 +72,20 @@ def _is_meant(verdict: Verdict, earlier: int, later: int) -> bool:
     text, form = verdict.text, verdict.form
     line, later_line = form.locate(earlier)[0], form.locate(later)[0]
     is_an_echo = later_line - line <= 1  # 叠字, 顶真, and words that answer each other
+    frames_the_poem = line < 2 and later_line >= 6  # 首尾呼应
     follows_alike = text[earlier - 1 : earlier] == text[later - 1]
     leads_alike = text[earlier + 1] == text[later + 1 : later + 2]
     has_two_senses = verdict.sound_at(earlier).meaning != verdict.sound_at(later).meaning
-    return is_an_echo or follows_alike or leads_alike or has_two_senses
+    return is_an_echo or frames_the_poem or follows_alike or leads_alike or has_two_senses
 
 
 def _remark_on_repeats(verdict: Verdict) -> None:
-    """A character that comes three times is a motif. Nobody minds a small word (不, 无) twice, and a
-    reused rhyme has a fault of its own."""
+    """A character that comes three times is a motif, and a poem with many repeats is playing with
+    them. Nobody minds a small word (不, 无) twice, and a reused rhyme has a fault of its own."""
     text = verdict.text
     repeated = [character for character, count in Counter(text).items() if count > 1]
+    if len(repeated) - len(_DOUBLED.findall(text)) > _MOST_BY_CHANCE:
+        return
     unmeant = []
     for character in repeated:
         earlier, later = text.index(character), text.rindex(character)
