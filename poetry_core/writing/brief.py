@@ -15,6 +15,7 @@ from poetry_core.writing.subjects import (
     Found,
     Mention,
     Subject,
+    addressee_of,
     find_subjects,
     paired,
     plain,
@@ -86,7 +87,7 @@ def _mood(text: str, mentions: Sequence[Mention], subjects: Sequence[Subject]) -
     outranks joy (过年回不了家), and joy must be that of the main subject, not of a stray one."""
     stated, text = set(), plain(text)
     for subject, start, _ in mentions:
-        if subject.kind == "mood":
+        if subject.kind == "mood" and subject in subjects:  # 鼓励 has taken in 心情不好
             is_denied = subject.mood == "happy" and _DENIED.search(text, max(start - 12, 0), start)
             stated.add("sad" if is_denied else subject.mood)
     main = subjects[0] if subjects else Subject("", "", ())
@@ -117,9 +118,15 @@ def _other_subjects(found: Found) -> tuple[list[Subject], list[str]]:
     return [word_subject(word) for word in chosen[:1]], unknown + english
 
 
-def _ranked(subjects: Iterable[Subject]) -> list[Subject]:
-    """The main subject, the one that shares its title, then the rest. There is one occasion."""
-    ranked = sorted(subjects, key=lambda s: (KINDS.index(s.kind), s.kind in _BY_ROW and s.row))
+def _ranked(subjects: Iterable[Subject], addressee: Subject | None = None) -> list[Subject]:
+    """The main subject, the one that shares its title, then the rest. There is one occasion, and
+    a poem for a daughter who loves rabbits is about the daughter."""
+
+    def rank(subject: Subject) -> tuple[int, int]:
+        kind = "figure" if subject == addressee else subject.kind
+        return KINDS.index(kind), subject.row if kind in _BY_ROW else 0
+
+    ranked = sorted(subjects, key=rank)
     if not ranked:
         return []
     main, others = ranked[0], [subject for subject in ranked[1:] if subject.kind != "occasion"]
@@ -185,7 +192,8 @@ def _from_topic(given: str) -> Brief:
     wishes = read_wishes(topic)
     found = find_subjects(wishes.rest)
     others, unknown = _other_subjects(found)
-    subjects = _ranked([*paired(mention.subject for mention in found.mentions), *others])
+    mentioned = paired(mention.subject for mention in found.mentions)
+    subjects = _ranked([*mentioned, *others], addressee_of(wishes.rest, found))
     if found.people and not subjects:
         subjects = [table().chinese["祝福"]]
     mood, time = _mood(wishes.rest, found.mentions, subjects), _time(subjects)

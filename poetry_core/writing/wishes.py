@@ -15,7 +15,7 @@ _CLAUSE = r"[^，。；！？,.;!?\n]*"
 _REFUSAL = re.compile(
     r"(?:(?:(?<!要)不要|(?<!能)不能|不许|不准|不用|不得|请勿|(?<![送告离分惜道特性区级类告])别)"
     r"(?:再)?(?:写|提到?|用到?|使用|出现|带有?|含有?|包含|有)|(?:^|(?<=[，。；,.;但请]))不[写提]|不出现|避免|避开|而不是|不是写"
-    r"|\b(?:not about|without|avoid(?:ing)?|instead of|(?:don't|do not|never) (?:mention|use|write about))\b)"
+    r"|\b(?:not about|without(?! (?:my|our|you|him|her|them|m[ou]m|dad|grand\w+)\b)|avoid(?:ing)?|instead of|(?:don't|do not|never) (?:mention|use|write about))\b)"
     rf"({_CLAUSE}?)(?=$|[，。；！？,.;!?\n]|而是|要写|改写|只写|\bbut\b)"
     rf"|(?:^|(?<=[，。；,.;]))\s*(?:但是?|but )?(?:不要太?|别太|(?<=[,.;] )no\b)\s*([{HAN}]{{1,3}}|[a-z]+)(?=$|[，。；！？,.;!?\n])",
     re.IGNORECASE,

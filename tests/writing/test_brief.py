@@ -68,6 +68,8 @@ def test_a_title_reads_as_a_poets(topic, title):
         ("我爱猫", ["狸奴"]),
         ("想爸爸了", ["遥忆", "严父"]),
         ("上班", ["奔波"]),
+        ("在外婆家", ["祖母"]),
+        ("今天的云像棉花糖", ["白云"]),
     ],
 )
 def test_only_what_the_request_is_about_is_named(topic, names):
@@ -186,8 +188,8 @@ def test_an_acrostic_is_taken_for_a_gift():
 
 
 def test_the_table_is_well_formed_and_every_key_is_found():
-    chinese, english, pairs = table()
-    subjects = {s for s in (*chinese.values(), *english.values(), *pairs.values()) if s.names}
+    chinese, english, pairs, parted = table()
+    subjects = {s for keys in (chinese, english, pairs, parted) for s in keys.values() if s.names}
     titles = {subject.title for subject in subjects}
     assert len(titles) == len(subjects) and all(set(pair) <= titles for pair in pairs)
     for subject in subjects:
@@ -272,6 +274,16 @@ def test_instructions_in_a_topic_become_settings(topic, title, settings):
         ("春节回家的火车票没抢到", "新春思乡", "sad"),
         ("一个人在异乡过年", "新春客中", "sad"),
         ("写给刚出生的小侄女", "贺生女", "happy"),
+        ("哥哥的孩子满月了", "贺侄满月", "happy"),
+        ("朋友的父亲去世了", "慰友人", "sad"),
+        ("儿子不听话", "示儿", ""),
+        ("开了一天的会", "会议", ""),
+        ("we had to put our dog down", "悼犬", "sad"),
+        ("今天心情特别好", "志乐", "happy"),
+        ("朋友心情不好，想鼓励他", "勉友人", "happy"),
+        ("写给三岁的女儿，她喜欢兔子", "赠女", ""),
+        ("Christmas without Dad", "圣诞寄父", "sad"),
+        ("road trip down Route 66", "驱车", ""),
     ],
 )
 def test_what_befell_a_subject_changes_the_poem(topic, title, mood):
