@@ -13,12 +13,10 @@ from poetry_core.writing.request import Request
 from poetry_core.writing.subjects import (
     KINDS,
     Found,
-    Mention,
     Subject,
     addressee_of,
     find_subjects,
     paired,
-    plain,
     table,
     title_words,
     word_subject,
@@ -33,7 +31,6 @@ _MOST_OTHER_WORDS = 8
 _SLIGHT = ("aside", "mood")  # the kinds that count only where there is no other
 _BY_ROW = ("occasion", "scene")  # the higher in the table comes first: 落榜 before 高考
 _GOOD_WISHES = re.compile("祝|贺|恭喜|wish(?:ing)? (?:you|him|her|them|my)|congrat", re.IGNORECASE)
-_DENIED = re.compile(r"(不|没有?|not |n't )(太|很|是很|怎么|very |so )?$")
 _ENGLISH_VERB = re.compile("(ed|ing|ly)$")  # or adverb
 
 
@@ -82,14 +79,10 @@ def split_words(texts: Iterable[str], what: Text) -> tuple[str, ...]:
     return words
 
 
-def _mood(text: str, mentions: Sequence[Mention], subjects: Sequence[Subject]) -> str:
+def _mood(text: str, subjects: Sequence[Subject]) -> str:
     """A feeling that is put in words comes first, then an occasion's own. Otherwise any sorrow
     outranks joy (过年回不了家), and joy must be that of the main subject, not of a stray one."""
-    stated, text = set(), plain(text)
-    for subject, start, _ in mentions:
-        if subject.kind == "mood" and subject in subjects:  # 鼓励 has taken in 心情不好
-            is_denied = subject.mood == "happy" and _DENIED.search(text, max(start - 12, 0), start)
-            stated.add("sad" if is_denied else subject.mood)
+    stated = {subject.mood for subject in subjects if subject.kind == "mood"}
     main = subjects[0] if subjects else Subject("", "", ())
     if _GOOD_WISHES.search(text) and main.mood != "sad":
         return "happy"
@@ -196,7 +189,7 @@ def _from_topic(given: str) -> Brief:
     subjects = _ranked([*mentioned, *others], addressee_of(wishes.rest, found))
     if found.people and not subjects:
         subjects = [table().chinese["祝福"]]
-    mood, time = _mood(wishes.rest, found.mentions, subjects), _time(subjects)
+    mood, time = _mood(wishes.rest, subjects), _time(subjects)
     named = _to_be_named(subjects, mood)
     bare = wishes.rest.strip(" ，。！？,.!?·《》“”")
     bare_title = bare if subjects and can_be_title(bare, found) else ""
@@ -233,7 +226,7 @@ def _with_hidden_words(brief: Brief, hidden: str) -> Brief:
     """An acrostic is nearly always a gift, and its words (生日快乐) may say for what."""
     mentions = find_subjects(hidden).mentions if len(hidden) > 1 else []
     subjects = _ranked(mention.subject for mention in mentions)
-    sad = _mood(hidden, mentions, subjects) == "sad" or bool(GLOOM.intersection(hidden))
+    sad = _mood(hidden, subjects) == "sad" or bool(GLOOM.intersection(hidden))
     events = [subject for subject in subjects if subject.kind in ("occasion", "festival")]
     return replace(
         brief,

@@ -45,6 +45,8 @@ _OUTRIGHT = {
     "令爱": re.compile(f"{_FRIENDS}女儿"),
     "孩子": re.compile(f"{_FRIENDS}(?:孩子|小孩|宝宝)"),
 }
+_DENIAL = re.compile(r"(?:不|没有?|没能|not |n't |never )(?:太|很|是很|怎么|very |so |get |a )*$")
+_DENIED_JOY = {"mood": "难过", "occasion": "失意"}  # by the kind of the joy: 不太高兴, 没涨工资
 _ARTICLES = frozenset("a an the my our your his her their its s".split())  # keys leave these out
 _MODIFIERS = "小大老黑白红黄绿青蓝金银橘花野山江海湖秋春夏冬夜晚晨寒冷热孤残新古飞落流细微香清独爱养看赏听咏画观捉采种下带喂抱逗吃喝买摘爬"
 _MEASURES = "一两几只条杯碗束朵棵片场座"
@@ -223,6 +225,15 @@ def _in_leftover(piece: str, start: int, is_addressed: bool) -> Found:
     return found
 
 
+def _as_meant(mention: Mention, text: str) -> Mention:
+    """A joy that is denied is a sorrow."""
+    subject = mention.subject
+    is_joy = subject.mood == "happy" and subject.kind in _DENIED_JOY
+    if is_joy and _DENIAL.search(text[: mention.start]):
+        return mention._replace(subject=table().chinese[_DENIED_JOY[subject.kind]])
+    return mention
+
+
 def _english_names(request: str, found: Found) -> list[str]:
     """A capital shows a personal name only where somebody is addressed: Route 66 is nobody."""
     kinds = {mention.subject.kind for mention in found.mentions}
@@ -250,7 +261,7 @@ def find_subjects(request: str) -> Found:
     for piece in re.finditer(f"[{HAN}]+", leftover):
         parts.append(_in_leftover(piece[0], piece.start(), is_addressed))
     mentions += [m for part in parts for m in part.mentions]
-    mentions = [mention for mention in mentions if mention.subject.kind != _NO_SUBJECT]
+    mentions = [_as_meant(m, text) for m in mentions if m.subject.kind != _NO_SUBJECT]
     others = list(dict.fromkeys(word for part in parts for word in part.others))
     people = [name for part in parts for name in part.people]
     people += [m[0] for m in _SURNAME_AND_RANK.finditer(text) if rest[m.start()] != " "]

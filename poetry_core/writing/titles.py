@@ -90,7 +90,7 @@ def title_for(subjects: Sequence[Subject], people: Sequence[str] = ()) -> str:
     elif partner := partner_of(main, others):
         title = _together(main, partner) or _together(partner, main)
     elif len(main.title) == 1:
-        title = ("赠" if main.kind == "person" else "咏") + main.title
+        title = ("赠" if main.kind in _SLOTS["person"] else "咏") + main.title
     else:
         title = main.title
     if main.kind == "occasion" and title.startswith("寿"):

@@ -276,6 +276,7 @@ def test_instructions_in_a_topic_become_settings(topic, title, settings):
         ("写给刚出生的小侄女", "贺生女", "happy"),
         ("哥哥的孩子满月了", "贺侄满月", "happy"),
         ("朋友的父亲去世了", "慰友人", "sad"),
+        ("三年没涨工资", "失意", "sad"),
         ("儿子不听话", "示儿", ""),
         ("开了一天的会", "会议", ""),
         ("we had to put our dog down", "悼犬", "sad"),
