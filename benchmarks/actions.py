@@ -108,11 +108,11 @@ class Stopwatch:
         window.began = null;
         const start = (event) => (window.began ??= event.timeStamp);
         for (const type of ["click", "input"]) addEventListener(type, start, { capture: true, once: true });
-        window.drawing = () => [...document.querySelectorAll(`${view} .parts > *`)].map((slot) => slot.source ?? slot.shown).join();
+        window.drawing = () => [...document.querySelectorAll(`${view} .parts > *`)].map((slot) => slot.source ?? slot.shown);
         window.before = drawing();
     }"""
     _END = """async ([view, result]) => {
-        const isThere = () => (result ? document.querySelector(result) : drawing() && drawing() !== before);
+        const isThere = () => (result ? document.querySelector(result) : drawing().some((part, n) => part !== before[n]));
         while (!isThere()) await new Promise((resolve) => setTimeout(resolve, 10));
         await Promise.all([...document.querySelectorAll(`${view} .figure`)].map((slot) => slot.painting));
         await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
