@@ -48,15 +48,16 @@ def spelled(lines: Lines) -> Codes:
 
 
 @cache
-def _table() -> tuple[Codes, npt.NDArray[np.float32]]:
+def _table() -> tuple[Codes, npt.NDArray[np.int8]]:
     """Each code as simplified script has it, and the weights: [clue, kind of text]."""
     with np.load(WORDING) as stored:
-        return np.arange(2**16) + stored["shifts"], stored["weights"] / np.float32(STEPS_A_POINT)
+        return np.arange(2**16) + stored["shifts"], stored["weights"]
 
 
 def wording(lines: Lines) -> Wording:
     simple, weights = _table()
-    return Wording(*weights.take(clues(simple[spelled(lines)]), 0).sum(0).tolist())
+    found = weights.take(clues(simple.take(spelled(lines))), 0)
+    return Wording(*(np.ones(len(found), np.float32) @ found / STEPS_A_POINT).tolist())
 
 
 def metre(lines: Lines) -> int:
@@ -67,8 +68,7 @@ def metre(lines: Lines) -> int:
 
 
 def _simple(character: str) -> str:
-    codes = _table()[0]
-    return chr(codes[ord(character)]) if ord(character) < len(codes) else character
+    return chr(_table()[0][ord(character)]) if ord(character) < 2**16 else character
 
 
 @cache
@@ -116,6 +116,14 @@ def stands_alone(lines: Lines) -> bool:
     return not metre(lines) and fits_a_tune(lines)
 
 
+def is_a_stanza(lines: Lines, poem: Lines) -> bool:
+    """Whether lines keep the four-character beat or the rhyme of a poem that has room for them."""
+    if len(lines) < 3 or max(map(len, lines)) > 10 or metre(poem) > 4 or fits_a_tune(poem):
+        return False
+    in_fours = all(shape_of(part).count(4) >= len(part) / 2 for part in (lines, poem))
+    return in_fours or sum(rhyme(line, poem[-1]) for line in lines) > len(lines) / 2
+
+
 def wholeness(lines: Lines) -> float:
     """The points for these lines being one poem, no more and no less."""
     count, length = len(lines), metre(lines)
@@ -132,15 +140,16 @@ def wholeness(lines: Lines) -> float:
 def prose_points(lines: Lines, stops: str, words: Wording) -> float:
     """Wording, less what prose has only by chance: rhymes, and lines of one length."""
     points = max(words.classical, words.modern)
+    if points < -5 - 2 * len(lines):  # clear verse needs no more evidence
+        return points
     alike = [len(line) for above, line in pairwise(lines) if len(above) == len(line)]
     points -= sum(1 if length in (5, 7) else 0.4 for length in alike)
     echoes = sum(rhyme(line, lines[-1]) for line in lines[-9:-1] if line[-1] != lines[-1][-1])
     points -= 2 * echoes if echoes > 2 else 0
     ends = [number for number, stop in enumerate(stops) if stop in "。？！"]
     for before, end in pairwise(ends):
-        points += (
-            -1.5 if rhyme(lines[before], lines[end]) or rhyme(*lines[end - 1 : end + 1]) else 1
-        )
+        is_rhymed = rhyme(lines[before], lines[end]) or rhyme(lines[end - 1], lines[end])
+        points += -1.5 if is_rhymed else 1
     return points
 
 
@@ -152,6 +161,5 @@ def is_prose(lines: Lines, stops: str) -> bool:
         return max(map(len, lines)) > 2 * LONGEST_LINE
     if max(map(len, lines)) > LONGEST_LINE:
         return True
-    return (
-        not fits_a_tune(lines) and prose_points(lines, stops, wording(lines)) > 6 + len(lines) / 2
-    )
+    most = 6 + len(lines) / 2
+    return not fits_a_tune(lines) and prose_points(lines, stops, wording(lines)) > most

@@ -1,7 +1,6 @@
 """The words around a poem: labels, titles and authors."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from poetry_core.corpus.evidence import wording
@@ -59,7 +58,8 @@ def poems_promised(title: str) -> int:
     return _COUNTS.get(found[1], 0) if found else 0
 
 
-def title_and_author(headings: Sequence[str]) -> tuple[str, str]:
+@lru_cache(4096)
+def title_and_author(headings: tuple[str, ...]) -> tuple[str, str]:
     """From the rows above a poem, such as `春晓 孟浩然`, `孟浩然：春晓`, or `《春晓》` and `唐·孟浩然`."""
     author, rows = "", []
     for heading in headings:

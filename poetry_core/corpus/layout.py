@@ -41,20 +41,20 @@ def _cut(passage: Passage, layout: str) -> list[list[Row]]:
 
 def _share_alone(passage: Passage) -> float:
     """The share of its pieces that are poems by themselves. With no gap, tones must show it."""
-    count = 0
-    for above, piece in pairwise([[], *passage.pieces]):
+    count, sample = 0, passage.pieces[:100]
+    for above, piece in pairwise([[], *sample]):
         lines, is_set_off = lines_of(piece), not above or piece[0].gap > 0
         if above and runs_on(above[-1], lines) == KEPT and (len(lines) == 4 or not is_set_off):
             continue  # the rest of a 律诗 or 排律
         is_sure = is_set_off or (metre(lines) > 4 and keeps_tones(lines))
         count += passage.fills_its_tune(piece) or (is_sure and stands_alone(lines))
-    return count / len(passage.pieces)
+    return count / len(sample)
 
 
 def _detect(passage: Passage, few_headings: bool) -> tuple[str, bool]:
     """The layout, and whether it is in doubt. A title names one poem, unless it counts several,
     or heads a section, or each piece stands alone."""
-    pieces, count = passage.pieces, len(lines_of(passage.rows))
+    pieces, count = passage.pieces, sum(len(row.lines) for row in passage.rows)
     is_numbered = not passage.headings or not passage.headings[-1].text  # it is one of the set
     promised = 0 if is_numbered else poems_promised(passage.title)
     if promised not in (0, len(pieces)) and count > 8 and count in (4 * promised, 8 * promised):
@@ -64,7 +64,7 @@ def _detect(passage: Passage, few_headings: bool) -> tuple[str, bool]:
     if passage.fills_its_tune(passage.rows):
         return "headings", False
     alone = _share_alone(passage)
-    long = [lines for lines in map(lines_of, pieces) if len(lines) > 4]
+    long = [lines for lines in map(lines_of, pieces[:LONGEST_POEM]) if len(lines) > 4]
     is_one_row = pieces[0][0].place == pieces[-1][-1].place
     is_section = not (passage.headings or is_one_row) or passage.title in FORMS
     is_section |= count > LONGEST_POEM
@@ -77,7 +77,7 @@ def _detect(passage: Passage, few_headings: bool) -> tuple[str, bool]:
 
 def _entry(poem: list[Row], title: str, author: str) -> Entry:
     lines, text = lines_of(poem), poem[0].text
-    a_stanza_a_row = metre(lines) < 5 and all(len(row.lines) > 2 for row in poem)
+    a_stanza_a_row = poem[1:] and metre(lines) < 5 and all(len(row.lines) > 2 for row in poem)
     spacing = min(row.gap for row in poem[1:] or poem) if len(poem[0].lines) < 3 else 0
     for row in poem[1:]:
         text += (STANZA if row.gap > spacing or a_stanza_a_row else "\n") + row.text
@@ -114,7 +114,7 @@ def read_text(text: str, layout: str) -> Parsed:
         passages = _as_one(rows, passages_of(parts := parts_of(rows)))
     else:
         passages = passages_of(parts := without_scraps(parts_of(rows)))
-    few_headings = len(lines_of(rows)) > _SECTION * len(passages)
+    few_headings = sum(len(row.lines) for row in rows) > _SECTION * len(passages)
     entries, doubtful = [], 0
     for passage in passages:
         chosen, in_doubt = _detect(passage, few_headings) if layout == "auto" else (layout, False)

@@ -10,8 +10,8 @@ from poetry_core.corpus.rows import SURE, Row, lines_of
 from poetry_core.corpus.seams import runs_on
 from poetry_core.corpus.structure import Kind, Part
 from poetry_core.corpus.verse import split_verse
-from poetry_core.poem.record import FORM_OF_SHAPE, shape_of
-from poetry_core.prosody.tunes import tune_in
+from poetry_core.poem.record import FORM_OF_SHAPE, ends_of, shape_of
+from poetry_core.prosody.tunes import patterns_called, tune_in
 
 
 @dataclass
@@ -43,12 +43,23 @@ class Passage:
         """How many of these rows hang from its foot, and so are not the next poem's heading."""
         count = next((index for index, row in enumerate(below) if row.gap), 0)
         if below[0].text.startswith(DASHES):
-            title, author = title_and_author([below[0].text])
+            title, author = title_and_author((below[0].text,))
             self.title, self.author = self.title or (title if author else ""), self.author or author
             return max(count, 1)
         if count and not self.author and name_points(below[0].text) > 0:
             self.author = below[0].text
         return 0 if count > 3 or below[0].heading > SURE else count
+
+    def take_subtitle(self) -> None:
+        """春游 in 浣溪沙·春游十里长堤草色新，…: what the first line has over its tune."""
+        first, ends = self.rows[0], ends_of(shape_of(lines_of(self.rows)))
+        for tune in patterns_called(self.title):
+            extra = ends[-1] - tune.ends[-1]
+            if 0 <= extra < ends[0] and {end - extra for end in ends} <= set(tune.ends):
+                self.title, first.text = self.title + first.text[:extra], first.text[extra:]
+                first.lines = split_verse(first.text).lines
+                break
+        self.title = self.title.rstrip("·")
 
     def drop_remark(self) -> None:
         """A few words out of metre, beside a whole poem under one title, are a preface or a note."""
@@ -65,8 +76,8 @@ class Passage:
 def _named(headings: list[Row], previous: str) -> tuple[str, str]:
     """The title and the author. A label that says which it is comes first."""
     labelled = {role_of(row.label): row.text.strip("《》") for row in headings}
-    plain = [row.text for row in headings[-4:] if not row.label]
-    unknown = [row.text or row.label for row in headings if not role_of(row.label)]
+    plain = tuple(row.text for row in headings[-4:] if not row.label)
+    unknown = tuple(row.text or row.label for row in headings if not role_of(row.label))
     title, author = title_and_author(plain or unknown[:1])
     title = "·".join(filter(None, map(labelled.get, ("tune", "title")))) or title
     if title in ("又", "前调", "前調"):
@@ -79,7 +90,7 @@ def _named(headings: list[Row], previous: str) -> tuple[str, str]:
 def _take_glued_title(poem: list[Row]) -> list[Part]:
     """Take off what stands before the first line with no clear mark between, if the rest has a form."""
     first, lines = poem[0], lines_of(poem)
-    if len(first.lines) < 2 or has_a_form(lines):
+    if len(first.lines) < 2 or len(lines[0]) == len(lines[1]) > 4 or has_a_form(lines):
         return []
     head = re.split(r"[，。？！,\s]", first.text[:40])[0]
     rest = lines[len(re.findall(r"\w+", head)) :]
@@ -100,10 +111,11 @@ def _take_glued_title(poem: list[Row]) -> list[Part]:
 def passages_of(parts: list[Part]) -> list[Passage]:
     passages: list[Passage] = []
     between: list[Part] = []  # since the last verse
-    for kind, rows in parts:
-        if kind is not Kind.POEM:
-            between.append(Part(kind, rows))
+    for part in parts:
+        if part.kind is not Kind.POEM:
+            between.append(part)
             continue
+        rows = part.rows
         if rows[0].gap or rows[0].opens or not passages or len(rows[0].lines) >= 4:
             between += _take_glued_title(rows)
         if passages and passages[-1].goes_on(between, rows):
@@ -120,5 +132,7 @@ def passages_of(parts: list[Part]) -> list[Passage]:
     if passages:
         passages[-1].take_signature([*(part.rows[0] for part in between), Row("", gap=1)])
     for passage in passages:
+        if passage.title.endswith("·"):
+            passage.take_subtitle()
         passage.drop_remark()
     return passages

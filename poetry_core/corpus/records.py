@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
-from poetry_core.corpus.evidence import has_a_form, metre, prose_points, wording
+from poetry_core.corpus.evidence import fits_a_tune, has_a_form, metre, prose_points, rhyme, wording
 from poetry_core.corpus.headings import name_points, role_of
 from poetry_core.corpus.layout import read_text
 from poetry_core.corpus.parsed import Alternative, Entry, Parsed, count_chinese
@@ -166,6 +167,16 @@ def _lists_poems(items: list[Any]) -> bool:
     return bool(items) and all(is_whole_poem(_as_text(item) or "") for item in items[:5])
 
 
+def _lists_quotations(items: list[Any]) -> bool:
+    """Whether its items are a couplet or more each, and no rhyme or tune holds them together."""
+    quoted = [read_verse(_as_text(item) or "").lines for item in items[:_SAMPLE]]
+    if len(quoted) < 2 or fmean(map(len, quoted)) < 1.8 or not all(quoted):
+        return False
+    rhymed = fmean(rhyme(above[-1], below[-1]) for above, below in pairwise(quoted))
+    lines = [line for quotation in quoted for line in quotation]
+    return rhymed < 0.4 and not (len(lines) == 4 if metre(lines) else fits_a_tune(lines))
+
+
 def _parts_of_one(value: Any) -> str:
     """The Chinese of a field that is given in parts, such as a line and its pinyin at a time."""
     if isinstance(value, dict) and len(value) == 1:
@@ -178,14 +189,19 @@ def _parts_of_one(value: Any) -> str:
     return "" if nested or (len(texts) > 1 and _lists_poems(texts)) else "\n".join(texts)
 
 
-def _walk(node: Any, inherited: Record) -> Iterator[Record]:
-    """Every record in a tree. Each inherits the title and author of those around it."""
+def _walk(node: Any, inherited: Record, is_only: bool = True) -> Iterator[Record]:
+    """Every record in a tree. Each inherits the title and author of those around it. A list of
+    couplets is one poem, unless it is the only thing in the tree and nothing holds it together."""
     if isinstance(node, list) and not (_as_text(node) and isinstance(node[0], str)):
         for item in node:
-            yield from _walk(item, inherited)
+            yield from _walk(item, inherited, is_only and len(node) == 1)
     elif isinstance(node, list | str):
-        whole = [item for item in node if is_whole_poem(item)] if isinstance(node, list) else []
-        yield from (inherited | {"text": text} for text in whole or [_as_text(node) or ""])
+        items = node if isinstance(node, list) else []
+        has_poem = any(map(is_whole_poem, items))  # or a stanza as long as one
+        is_many = has_poem and (_lists_poems(items) or not all(map(_STOP.search, items)))
+        is_many = is_many or ((has_poem or is_only) and _lists_quotations(items))
+        for text in items if is_many else [_as_text(node) or ""]:
+            yield inherited | {"text": text}
     elif isinstance(node, dict):
         roles = set(map(role_of, node))
         if roles == {""} and all(map(HAS_HAN.search, node)) and _lists_poems([*node.values()]):
@@ -197,7 +213,8 @@ def _walk(node: Any, inherited: Record) -> Iterator[Record]:
         for key, value in node.items():
             text = value if isinstance(value, str) else _as_text(value)
             may_list = text is not value and (key == "poems" or roles.isdisjoint(_LABELS))
-            if text is not None and not (may_list and _lists_poems(value)):
+            is_quotes = is_only and may_list and text and roles == {""} and _lists_quotations(value)
+            if text is not None and not (is_quotes or (may_list and _lists_poems(value))):
                 record[key] = text
             elif role_of(key) in ("verse", *_LABELS) and (parts := _parts_of_one(value)):
                 record[key] = parts
@@ -207,7 +224,8 @@ def _walk(node: Any, inherited: Record) -> Iterator[Record]:
         for key, child in children:
             kept = {name: record[name] for name in record if role_of(name) in ("author", "title")}
             is_titled = isinstance(child, dict) and any(map(role_of, child)) and HAS_HAN.search(key)
-            yield from _walk(child, kept | {"title": key} if is_titled else kept)
+            labels = kept | {"title": key} if is_titled else kept
+            yield from _walk(child, labels, is_only and len(node) == 1)
 
 
 def read_tree(tree: Any, layout: str, field: str) -> Parsed:

@@ -10,8 +10,8 @@ from functools import lru_cache
 from poetry_core.corpus.evidence import Lines, has_a_form, metre, prose_points, wholeness, wording
 from poetry_core.corpus.headings import name_points, role_of
 from poetry_core.corpus.verse import HAS_HAN, STOPS, closed_up, plain_couplets, split_verse
-from poetry_core.poem.script import HAN, simplified
-from poetry_core.prosody.tunes import find_tune, patterns_of, tune_in
+from poetry_core.poem.script import HAN
+from poetry_core.prosody.tunes import find_tune, patterns_called, patterns_of, tune_in
 
 SURE = 50.0  # points that no other evidence outweighs
 LONGEST_POEM = 400  # lines; 离骚 has 373
@@ -44,6 +44,9 @@ _MARKUP = re.compile(
 _HEADING = re.compile(r"[>\s]*(?:#|<h\d|[《【][^。]{1,80}[》】][^，。]{0,14}$)")
 _TITLE_SIGN = re.compile(r"[·•・:：]|^[〔\[（(【]|^文/|--|——")
 _LABEL = re.compile(r"[【\[〔]\s*(\w{1,10})\s*[】\]〕][\s:：]*|(\w{1,12})\s*(?:[:：=]\s*|$)")
+_TUNE_AND_TITLE = re.compile(r"(\w{2,8}) ?[·•・] ?(\w+)(?=[，。？！,、].*+(?<=[，。？！,.；]))")
+_HALF = re.compile(r"[【（(]?([上下][联聯阕闋片]|[横橫]批)[】）):：\s]+")
+_BARE = re.compile("[一-鿿]++[，。][一-鿿，。、？！；]*+")  # no label, number, lead or signature
 _NUMERAL = "[一二三四五六七八九十百千〇零]+"
 _NUMBER = re.compile(
     rf"(?!(?:19|20)\d\d[{HAN}])卷?\d++(?:[_-]\d+)?(?![年月/]|[.:-]\d)(?:[.．、)）:：,]\s*|\s+|(?=[{HAN}《【])|$)|[①-⑳]\s*"
@@ -66,29 +69,18 @@ def lines_of(rows: list[Row]) -> list[str]:
 def a_row_a_line(rows: list[Row]) -> list[Row]:
     found = []
     for row in rows:
-        lines, stops, *_ = split_verse(row.text)
-        for line, stop in zip(lines, stops, strict=True):
-            found.append(
-                Row(line + stop, (line,), -SURE, -SURE, stop, metre([line]), place=row.place)
-            )
+        for line, stop in zip(*split_verse(row.text)[:2], strict=True):
+            found.append(Row(line + stop, (line,), -SURE, -SURE, stop, metre([line])))
+            found[-1].place = row.place
     return found
 
 
-def _as_couplets(text: str) -> Row | None:
-    """Clean couplets of five or seven characters, as most rows are, need no weighing."""
-    lines = plain_couplets(text).split("，")
-    if len(lines[0]) < 5:
-        return None
-    return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。", len(lines[0]))
-
-
-def _weighed(text: str) -> Row:
+@lru_cache(4096)  # headings come again and again
+def _evidence(text: str) -> tuple[Lines, float, float, str]:
     """A heading seldom ends in a stop. Prose nearly always does, and it quotes and cites."""
-    if row := _as_couplets(text):
-        return row
     lines, stops, *_ = split_verse(text)
     if not lines or text.count("仄") > 2:  # a note in brackets, or a tone pattern
-        return Row(text, (), 0, SURE)
+        return (), 0, SURE, ""
     words, stop = wording(lines), _LAST_MARK.search(text[-1] if text[-1] in STOPS else text[-200:])
     heading = max(words.title, words.name)
     if stop:
@@ -98,7 +90,16 @@ def _weighed(text: str) -> Row:
         words = words._replace(classical=words.classical - 3)
     prose = prose_points(lines, stops if "。" in text else "", words) - 1
     prose += 3 * len(re.findall(r"《|\D[:：]", text))
-    return Row(text, lines, heading, prose, stop[1] if stop else "", metre(lines))
+    return lines, heading, prose, stop[1] if stop else ""
+
+
+def _weighed(text: str) -> Row:
+    """Clean couplets of five or seven characters, as most rows are, need no weighing."""
+    lines = plain_couplets(text).split("，")
+    if len(lines[0]) >= 5:
+        return Row(text, lines, -6.0 * len(lines), -4.0 * len(lines), "。", len(lines[0]))
+    found = _evidence(text)
+    return Row(text, *found, metre(found[0]))
 
 
 def _with_lead_apart(text: str) -> list[Row]:
@@ -107,6 +108,12 @@ def _with_lead_apart(text: str) -> list[Row]:
     if found and found[-1][0][-1] in ":|】\t>" and plain_couplets(text[found[-1].end() :]):
         end = found[-1].end()  # the usual case needs no weighing
         return [Row(text[:end], (), SURE), _weighed(text[end:])]
+    glued = _TUNE_AND_TITLE.match(text)  # Passage.take_subtitle finds where the title ends
+    if glued and (tunes := patterns_called(glued[1])):
+        verse = _weighed(text[glued.start(2) :])
+        verse.prose -= 6  # its first words are a title's; if it is still prose, it is a preface
+        if verse.prose < 0 and any(tune.shape[0] <= len(glued[2]) for tune in tunes):
+            return [Row(glued[1] + "·", (), SURE), verse]
     row = _weighed(text)
     if row.metre and len(row.lines) % 2 == 0 and not re.search("[:：》]", text[:60]):
         return [row]
@@ -137,12 +144,16 @@ def _with_signature_apart(text: str) -> tuple[str, list[Row]]:
 
 def _parsed(raw: str, labels: set[str]) -> list[Row]:
     """Nothing for a row that says nothing of the poems: a page number, pinyin, English, markup."""
-    if row := _as_couplets(raw):
-        return [row]
+    if _BARE.fullmatch(raw):
+        return [_weighed(raw)]
     text = closed_up(_MARKUP.sub("", html.unescape(raw)))
     if not HAS_HAN.search(text) and "□" not in text:
         is_rule = re.fullmatch(r"[\W\d_]*|<\|\w+\|>", raw) and raw != ">"
         return [Row(text, (), SURE)] if is_rule else []
+    lead, *halves = _HALF.split(text)  # 上联：… 下联：…, but not in a note
+    if len(halves) > 2 and not re.search("[，。]|[注析评評].?[:：】]", lead):
+        halves = [lead, *map("{}：{}".format, halves[::2], halves[1::2])]
+        return [row for half in halves if half for row in _parsed(half.strip(), labels)]
     found = _LABEL.match(text)
     label = (found[1] or found[2]) if found else ""
     is_lead = found and label in labels and re.match(r"[^，。]*:.*，", text[found.end() :])
@@ -201,7 +212,7 @@ def _repeated_labels(raws: list[str]) -> set[str]:
 
 @lru_cache(4096)
 def _lengths_of_tune(name: str) -> set[int]:
-    tune = find_tune(simplified(name)) if len(name) < 8 else None
+    tune = find_tune(name) if len(name) < 8 else None
     return {pattern.length for pattern in patterns_of(tune)} if tune else set()
 
 

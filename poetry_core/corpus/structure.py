@@ -8,16 +8,18 @@ a label, a blank line or a missing stop means is learned from the file itself.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from poetry_core.corpus.evidence import has_a_form, stands_alone, wholeness
+from poetry_core.corpus.evidence import has_a_form, is_a_stanza, stands_alone, wholeness
 from poetry_core.corpus.headings import role_of
 from poetry_core.corpus.rows import LONGEST_POEM, SURE, Row, lines_of
 from poetry_core.corpus.seams import weigh_seams
+from poetry_core.prosody.tunes import tune_in
 
 
 class Kind(IntEnum):
@@ -26,7 +28,8 @@ class Kind(IntEnum):
     PROSE = 2
 
 
-class Part(NamedTuple):
+@dataclass(slots=True)
+class Part:
     kind: Kind
     rows: list[Row]  # only a poem has several
 
@@ -74,20 +77,18 @@ def _follow_labels(rows: list[Row]) -> None:
 
 
 def _next_part(best: list[_Reading], kind: Kind, index: int, points: float) -> _Reading:
-    order = _ORDER[kind]
-    total, before = max([(one.points + order[one.kind], one) for one in best])
+    total, before = max([(one.points + _ORDER[kind][one.kind], one) for one in best])
     return _Reading(total + points, kind, index, before)
 
 
-def _steps(rows: list[Row]) -> Iterator[tuple[int, int]]:
-    """Where each step starts and ends: a row, or rows of clear verse that are clearly joined."""
-    is_clear = [max(row.prose, row.heading) < -5 for row in rows]
-    starts = [
-        index
-        for index, row in enumerate(rows)
-        if not (row.joined - row.parted > 4 and is_clear[index] and is_clear[index - 1])
-    ]
-    return pairwise([*starts, len(rows)])
+def _steps(rows: list[Row]) -> Iterator[tuple[int, int, bool]]:
+    """Where each step starts and ends: a row, or rows of clear verse that are clearly joined.
+    And whether it is settled: a long row, clearly parted from the clear verse on both sides."""
+    is_clear = [row.prose < -5 and row.heading < -5 for row in rows]
+    seams = zip(rows, pairwise([False, *is_clear]), strict=True)
+    bonds = [row.joined - row.parted if all(clear) else 0 for row, clear in seams] + [0]
+    for start, stop in pairwise(index for index, bond in enumerate(bonds) if bond <= 4):
+        yield start, stop, bonds[start] < -4 and bonds[stop] < -4 and len(rows[start].lines) >= 4
 
 
 def _best_reading(rows: list[Row]) -> list[Part]:
@@ -96,7 +97,10 @@ def _best_reading(rows: list[Row]) -> list[Part]:
     lines, offsets = lines_of(rows), [0, *accumulate(len(row.lines) for row in rows)]
     sizes = [0, *accumulate(map(len, lines))]
     best, unfinished = [_Reading(0, Kind.POEM, 0, None)], list[_Reading]()
-    for index, stop in _steps(rows):
+    for index, stop, is_settled in _steps(rows):
+        if is_settled:
+            best, unfinished = [_Reading(0, Kind.POEM, index, max(best))], []
+            continue
         row, end, barred = rows[index], offsets[stop], -4 * SURE * (stop > index + 1)
         heading = _next_part(best, Kind.HEADING, index, row.heading + barred)
         prose = _next_part(best, Kind.PROSE, index, row.prose + barred)
@@ -128,16 +132,27 @@ def _look(row: Row) -> tuple[object, ...]:
     return lead, row.opens, row.gap > 0, bool(row.mark), len(row.lines) > 1, row.metre > 4
 
 
+def _belongs(part: Part, poem: list[Row]) -> bool:
+    """Whether a row beside a poem is built like it: a stanza in the words of prose, or a bare first
+    line of three characters, which come in pairs."""
+    row, first = part.rows[0], poem[0]
+    if row.mark:
+        return row.prose < SURE and not row.label and is_a_stanza(row.lines, lines_of(poem))
+    is_pair = row.place + 1 == first.place and len(row.text) == len(first.text) == 3
+    is_faint = is_pair and row.heading < 7 and len(row.lines) == 1 and not tune_in(row.text)
+    return is_faint and not has_a_form(lines_of(poem))
+
+
 def parts_of(rows: list[Row]) -> list[Part]:
     """A first reading shows what rows of each look usually are in this file, and how unlike prose
     its verse is. The second reading goes by that."""
     _follow_labels(rows)
     weigh_seams(rows)
     seen, clearness = Counter[tuple[object, Kind]](), defaultdict(list)
-    for kind, members in _best_reading(rows[:_SAMPLE]):
-        for row in members:
-            seen[_look(row), kind] += row.prose < 15  # plain prose says nothing of doubtful rows
-            if kind is Kind.POEM and not row.label:
+    for part in _best_reading(rows[:_SAMPLE]):
+        for row in part.rows:
+            seen[_look(row), part.kind] += row.prose < 15  # plain prose shows nothing of the rest
+            if part.kind is Kind.POEM and not row.label:
                 clearness[_look(row)].append(-row.prose / len(row.text))
 
     @cache
@@ -152,7 +167,11 @@ def parts_of(rows: list[Row]) -> list[Part]:
         heading, prose, for_each = leanings(_look(row))
         row.heading += heading
         row.prose += prose + for_each * len(row.text)
-    return _best_reading(rows)
+    parts = _best_reading(rows)
+    for poem, other in chain(pairwise(parts), pairwise(reversed(parts))):
+        if poem.kind is Kind.POEM and other.kind is not Kind.POEM and _belongs(other, poem.rows):
+            other.kind = Kind.POEM
+    return parts
 
 
 def _is_faint(poem: list[Row]) -> bool:
@@ -167,14 +186,15 @@ def without_scraps(parts: list[Part]) -> list[Part]:
     """So that no poem is cut short: faint verse beside prose is left out with it, and faint prose
     between the halves of a clear poem is taken in."""
     found, edge = [], Part(Kind.HEADING, [])
-    for above, (kind, rows), below in zip([edge, *parts], parts, [*parts[1:], edge], strict=False):
+    for above, part, below in zip([edge, *parts], parts, [*parts[1:], edge], strict=False):
+        kind, rows = part.kind, part.rows
         prose = [one.rows[0].prose for one in (above, below) if one.kind is Kind.PROSE]
-        if kind is Kind.POEM and min(prose, default=SURE) < SURE / 2 and _is_faint(rows):
+        if kind is Kind.POEM and prose and min(prose) < SURE / 2 and _is_faint(rows):
             found += [Part(Kind.PROSE, [row]) for row in rows]
             continue
         if kind is Kind.PROSE and above.kind is below.kind is Kind.POEM and rows[0].prose < 8:
             halves = above.rows, below.rows
             is_cut = not any(_is_faint(half) or stands_alone(lines_of(half)) for half in halves)
-            kind = Kind.POEM if is_cut and rows[0].lines else kind
-        found.append(Part(kind, rows))
+            part = Part(Kind.POEM, rows) if is_cut and rows[0].lines else part
+        found.append(part)
     return found

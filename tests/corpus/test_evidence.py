@@ -136,6 +136,12 @@ def test_a_circle_that_leaves_a_line_short_is_a_lost_character():
         ("相见欢·春暮\n癸卯三月，与友人游园，见落花满地，有感而作。\n" + "\n\n".join(CI), CI_LINES),
         ("海纳百川，有容乃大\n壁立千仞，无欲则刚", ("海纳百川", "有容乃大", "壁立千仞", "无欲则刚")),
         ("上联：海纳百川，有容乃大\n下联：壁立千仞，无欲则刚\n横批：厚德", ("海纳百川", "有容乃大", "壁立千仞", "无欲则刚")),
+        ("上联：海纳百川，有容乃大 下联：壁立千仞，无欲则刚 横批：厚德", ("海纳百川", "有容乃大", "壁立千仞", "无欲则刚")),
+        ("上联:千山鸟飞绝；下联:万径人踪灭。", SNOW[:2]),
+        ("春联 【上联】千山鸟飞绝【下联】万径人踪灭", SNOW[:2]),
+        ("上聯　千山鸟飞绝　下聯　万径人踪灭", SNOW[:2]),
+        (f"{punctuate(SNOW)}\n点评：上联：写远景 下联：写近景", SNOW),
+        ("相见欢·春暮" + "\n".join(CI), CI_LINES),
         ("题书院\n风声雨声读书声声声入耳\n家事国事天下事事事关心", ("风声雨声读书声声声入耳", "家事国事天下事事事关心")),
         ("千山鸟飞绝，万径人踪〔灭〕（没）。孤舟蓑笠翁，独钓寒江雪。", SNOW),
     ],
@@ -182,6 +188,36 @@ def test_a_plain_spoken_row_stays_in_its_poem():
         "梦阑时，酒醒后，思量着。",
     ]
     assert [str(poem) for poem in read(text="秋景\n" + "\n".join(rows)).poems] == ["".join(rows)]
+
+
+def test_a_stanza_worded_like_prose_stays_in_its_poem():
+    stanzas = [
+        "蝃蝀在东，莫之敢指。女子有行，远父母兄弟。",
+        "朝隮于西，崇朝其雨。女子有行，远兄弟父母。",
+        "乃如之人也，怀婚姻也。大无信也，不知命也！",
+    ]
+    for rows in (stanzas, stanzas[::-1]):
+        for glue in ("\n", "\n\n"):
+            (poem,) = read(text="蝃蝀\n" + glue.join(rows)).poems
+            assert str(poem) == "".join(rows)
+
+
+@pytest.mark.parametrize("layout", ["auto", "one"])
+@pytest.mark.parametrize("title", ["", "惜花\n"])
+def test_a_short_first_line_is_no_title(title, layout):
+    lines = ("枝上花", "花下人", "可怜颜色俱青春", "昨日看花花灼灼", "今朝看花花欲落")
+    assert lines_of(title + "\n".join(lines), layout=layout) == [lines]
+
+
+def test_a_json_list_of_quotations_is_no_single_poem():
+    quoted = [SNOW[:2], NIGHT[:2], LODGE[:2], CI_LINES[:3]]
+    items = [punctuate(lines) for lines in quoted]
+    assert lines_of(json.dumps(items)) == lines_of(json.dumps({"quotes": items})) == quoted
+    assert lines_of(json.dumps([punctuate(NIGHT), items[0]])) == [NIGHT, SNOW[:2]]
+    assert lines_of(json.dumps(couplets(NIGHT).split())) == [NIGHT]
+    assert lines_of(json.dumps(CI)) == [CI_LINES]
+    ballad = "".join(BALLAD).replace("。", "。\n").split()
+    assert len(lines_of(json.dumps(ballad))) == 1
 
 
 def test_a_forgotten_stop_does_not_make_a_title():

@@ -57,7 +57,7 @@ STYLES = {
     "blog": lambda n, t, p: f"{form(t, p)} (2023-05-0{n} 10:21:33)\n标签： 原创 诗词\t分类： 我的诗\n{couplets(p)}\n阅读(12{n}) | 评论(3) | 转载(0)\n",
     "markdown": lambda n, t, p: f"## {t}\n\n> {DIARY}\n\n<center>\n\n" + couplets(p).replace("\n", "<br>\n") + "\n\n</center>\n\n*2023-05-01*\n",
     "one row each": lambda n, t, p: f"{n}.{t} {p.replace(chr(10), ' ')}2023.5.{n}",
-    "title glued on": lambda n, t, p: f"{t}{' ' * ('·' in t)}{couplets(p)}\n",
+    "title glued on": lambda n, t, p: f"{t}{couplets(p)}\n",
     "emoji": lambda n, t, p: f"🌸{t}🌸\n" + couplets(p).replace("。", "。🌹", 1) + "\n",
     "bold rows": lambda n, t, p: "".join(f"**{row}**\n" for row in (t, *lines(p))),
     "a title, then spaces": lambda n, t, p: f"《{t}》" + " ".join(lines(p)),
