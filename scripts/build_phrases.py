@@ -1,4 +1,4 @@
-"""Build data/phrases.npz and data/titles.tsv from the poems that the shipped model read.
+"""Build data/phrases.npz, titles.tsv and habits.tsv from the poems that the shipped model read.
 
 python scripts/build_phrases.py
 """
@@ -16,6 +16,8 @@ from poetry_core.paths import DATA
 from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 from poetry_core.poem.script import han_only
 from poetry_core.poem.words import EMPTY_WORDS, words_of
+from poetry_core.writing.ruts import HABITS, HABITUAL
+from scripts.shelves import shelf_of, teaching_poems
 from scripts.splits import split_off_test
 
 FEWEST_TITLES = 8  # that a word must stand in
@@ -69,7 +71,15 @@ def build_titles(poems: list[Poem]) -> None:
     (DATA / "titles.tsv").write_text("".join(rows), encoding="utf-8", newline="\n")
 
 
+def build_habits() -> None:
+    poems = [poem for poem in teaching_poems() if shelf_of(poem) == "conventional"]
+    pairs = Counter(pair for poem in poems for line in poem.lines for pair in pairwise(line))
+    rows = [f"{''.join(pair)}\t{uses}\n" for pair, uses in pairs.most_common() if uses > HABITUAL]
+    HABITS.write_text("".join(rows), encoding="utf-8", newline="\n")
+
+
 if __name__ == "__main__":
     training, _ = split_off_test(get("tang") + get("song") + get("ci"))
     build_phrases(training)
     build_titles(training)
+    build_habits()

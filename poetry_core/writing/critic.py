@@ -20,30 +20,33 @@ from poetry_core.prosody.forms import Form
 from poetry_core.writing.brief import Brief
 from poetry_core.writing.diction import Diction, Floats
 from poetry_core.writing.rulebook import Rulebook
+from poetry_core.writing.ruts import Ruts
 from poetry_core.writing.times import clashes
 from poetry_core.writing.wording import Wording, closeness
 
-# In nats of likelihood. They were moved towards a regression on 770 model-labelled ratings.
+# In nats of likelihood. They were chosen by blind, model-labelled ratings.
 WEIGHTS = {
     "likelihood": 1.0,
     "jolts": -0.5,
     "ending likelihood": 0.7,
-    "freshness": 0.35,
+    "freshness": 0.05,
     "odd words": -2.0,
     "worn words": -0.8,
     "usual endings": 0.8,
     "known endings": 2.5,
     "stock phrases": -5.0,
+    "habits": -0.6,
+    "stray subjects": -5.0,
     "empty words": -1.2,
     "doublings": -2.5,
     "seasons": -5.0,
     "hours": -3.0,
     "parallels": 2.0,
-    "nearness": 1.0,
+    "nearness": 2.0,
     "required words": 30.0,
     "main subject": 12.0,
-    "other subjects": 6.0,
-    "images": 2.5,
+    "other subjects": 10.0,
+    "images": 3.2,
     "crowding": -3.0,
 }
 STOCK_PHRASES = (
@@ -83,8 +86,10 @@ class Critic:
     def __init__(self, model: Model, rules: Rulebook, brief: Brief, wording: Wording) -> None:
         self.rules, self.brief, self.wording = rules, brief, wording
         wanted = [word for group in wording.groups for word in group]
-        self.diction = Diction(rules.form, wanted + (model.style.words if model.style else []))
-        spans = zip(self.diction.starts.tolist(), rules.form.ends, strict=True)
+        own_words = wanted + (model.style.words if model.style else [])
+        self.diction = Diction(rules.form, own_words)
+        self.ruts = Ruts(own_words, has_subject=bool(brief.subjects))
+        spans = zip(rules.form.starts, rules.form.ends, strict=True)
         self.lines = [slice(start, end + 1) for start, end in spans]
         self.above, self.below = _facing(rules.form)
         self.vectors = F.normalize(model.network.vectors(), dim=1)
@@ -99,7 +104,8 @@ class Critic:
     def traits(self, drafts: Drafts) -> dict[str, Floats]:
         """Each is [drafts]."""
         diction = self.diction.traits(drafts.texts, drafts.stop)
-        return self._fluency(drafts) | diction | self._sense(drafts) | self._answer(drafts)
+        ruts = self.ruts.traits(drafts.texts, drafts.stop)
+        return self._fluency(drafts) | diction | ruts | self._sense(drafts) | self._answer(drafts)
 
     def _fluency(self, drafts: Drafts) -> dict[str, Floats]:
         stop = drafts.stop

@@ -59,12 +59,15 @@ class Hypotheses:
     def texts(self) -> list[str]:
         return self.spell(self.tokens)
 
+    def _step(self) -> Tensor:
+        logits, self._state = self.model.network.step(self.batch, self.position, self._state)
+        return log_probabilities(logits)
+
     @torch.no_grad()
     def outlook(self) -> Tensor:
         """[hypotheses, vocabulary]: the log probability of each character at `position`."""
         if self._outlook is None:
-            logits, self._state = self.model.network.step(self.batch, self.position, self._state)
-            self._outlook = log_probabilities(logits)
+            self._outlook = self._step()
         return self._outlook
 
     def write(self, tokens: Tensor) -> None:

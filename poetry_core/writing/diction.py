@@ -22,14 +22,15 @@ _RAREST = np.exp(-8.5)  # no character earns more for its rarity than this
 class Diction:
     def __init__(self, form: Form, own_words: Iterable[str]) -> None:
         """`own_words` count as real, however new: those asked for, and the poet's own."""
-        starts = [end + 1 - size for end, size in zip(form.ends, form.shape, strict=True)]
         heads, ends = [], []
-        for start, size in zip(starts, form.shape, strict=True):
+        for start, size in zip(form.starts, form.shape, strict=True):
             # An odd line's last three characters hold a word in one of two places.
             sure = word_starts(size) if size % 2 == 0 else word_starts(size)[:-2]
             heads += [start + column for column in sure]
             ends += [start + size - 1] if size > 2 else []
-        self.starts, self.heads, self.ends = (np.array(each, int) for each in (starts, heads, ends))
+        self.starts, self.heads, self.ends = (
+            np.array(each, int) for each in (form.starts, heads, ends)
+        )
         pairs = "".join(first + second for word in own_words for first, second in pairwise(word))
         self.own_keys = keys_of(Use.ANYWHERE, *codes_of(pairs).reshape(-1, 2).T)
 

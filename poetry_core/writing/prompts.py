@@ -5,7 +5,10 @@ from random import Random
 
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
+from poetry_core.models.config import PLAIN_MANNER
+from poetry_core.poem.record import FORMS
 from poetry_core.poem.script import han_only, typed
+from poetry_core.prosody.forms import Form
 from poetry_core.text import InputError
 from poetry_core.writing.brief import Brief
 from poetry_core.writing.request import Request
@@ -21,6 +24,16 @@ def manner_of(model: Model, request: Request) -> int:
             f"这个模型没有“{manner}”这种风格。",
         )
     return manners.index(manner) + 1 if manner else 0
+
+
+def manners_for(model: Model, request: Request, brief: Brief, form: Form) -> list[int]:
+    """The manners that a batch's poems take in turn. Unless one is chosen, a request is answered
+    plainly and then as the old poets might: blind readers like the two about equally."""
+    chosen, manners = manner_of(model, request), model.config.manners
+    is_free = not (chosen or model.style) and PLAIN_MANNER in manners
+    if is_free and brief.subjects and form.name in FORMS:
+        return [manners.index(PLAIN_MANNER) + 1, 0]
+    return [chosen]
 
 
 def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:

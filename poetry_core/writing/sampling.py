@@ -72,10 +72,10 @@ def free_positions(poems: Hypotheses, mask: Mask) -> Iterator[int]:
 
 def completed_line(rules: Rulebook, position: int) -> slice | None:
     """The line of which this is the last free position, if it is."""
-    line, column = rules.form.locate(position)
+    line, _ = rules.form.locate(position)
     end = rules.form.ends[line]
     is_last = not any(map(rules.is_free, range(position + 1, end + 1)))
-    return slice(position - column, end + 1) if is_last else None
+    return slice(rules.form.starts[line], end + 1) if is_last else None
 
 
 def flawed_lines(poems: Hypotheses, mask: Mask, tokens: Tensor, line: slice) -> Tensor:

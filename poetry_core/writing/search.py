@@ -14,6 +14,7 @@ from poetry_core.models.batch import Prompt
 from poetry_core.writing.constraints import Mask
 from poetry_core.writing.critic import Critic, Drafts, Floats
 from poetry_core.writing.decoder import Hypotheses
+from poetry_core.writing.emphasis import Emphasised
 from poetry_core.writing.request import Request
 from poetry_core.writing.sampling import completed_line, draw, flawed_lines, free_positions
 from poetry_core.writing.wording import BARRED
@@ -76,9 +77,10 @@ class Search:
         """`prompts` has a few for each poem wanted. Returns each poem's finalists."""
         rules = self.mask.rules
         family_of = np.repeat(np.arange(len(prompts)), [len(each) for each in prompts])
-        poems = Hypotheses(
-            self.model, rules.form.shape, rules.fixed, [p for each in prompts for p in each]
-        )
+        told = [prompt for each in prompts for prompt in each]
+        has_title = self.model.config.titled and any(prompt.text for prompt in told)
+        kind = Emphasised if has_title else Hypotheses
+        poems = kind(self.model, rules.form.shape, rules.fixed, told)
         lineage = np.arange(len(poems))  # equal for hypotheses that share all their earlier lines
         for position in free_positions(poems, self.mask):
             draws = PROPOSALS * width * len(prompts) // len(poems)

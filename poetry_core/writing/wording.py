@@ -20,6 +20,7 @@ from poetry_core.writing.rulebook import Rulebook
 _TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit of cosine
 _STYLE_PULL = 0.6  # more makes a caricature
 _CHEERLESS = 3.0  # taken off good cheer in a sad poem, which may still recall it
+_WOMEN, _OLD_MEN = frozenset("母女妹姊嫂妇"), "翁叟"  # the old poets call everyone of seventy 翁
 _BEGUN = 0.7
 BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
 
@@ -47,6 +48,8 @@ class Wording:
         barred = list(brief.avoid)
         if brief.mood == "happy":
             barred += [bad for bad in (*GLOOM, *ILL_OMENS) if not any(bad in w for w in wanted)]
+        if _WOMEN.intersection(brief.usual_title):
+            barred += [man for man in _OLD_MEN if not any(man in word for word in wanted)]
         self.barred = [self._encode(word) for word in self._known(barred) if len(word) > 1]
         self.leaning = torch.zeros(model.vocabulary.size)
         if brief.mood == "sad":

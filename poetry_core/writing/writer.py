@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import cycle, pairwise
 from random import Random
 
 import torch
@@ -17,7 +17,7 @@ from poetry_core.writing.critic import Critic
 from poetry_core.writing.notes import TOO_FEW, require_possible, shortfalls_of, warnings_for
 from poetry_core.writing.outcome import poem_of
 from poetry_core.writing.placing import placed
-from poetry_core.writing.prompts import manner_of, prompt_for, with_a_subject
+from poetry_core.writing.prompts import manners_for, prompt_for, with_a_subject
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import COLDEST, sample
@@ -27,10 +27,9 @@ from poetry_core.writing.wishes import Settings
 from poetry_core.writing.wording import Wording
 
 _ROUND = 4  # poems searched for side by side
-_ROUND_CHARACTERS = (
-    1700  # in all their hypotheses; long forms get fewer, so that a click stays quick
-)
-_NARROWEST, _WIDEST = 5, 32
+# In all their hypotheses. Long forms get fewer, so that a click stays quick.
+_ROUND_CHARACTERS = 1100
+_NARROWEST, _WIDEST = 4, 24
 _PROMPTS = 4  # for each poem
 _UNRANKED_ROUND = 128
 # With nothing asked, the search would find the same few best phrases every time. So each batch likes
@@ -87,8 +86,8 @@ class Written:
 class _Writer:
     """The poems of one request."""
 
-    def __init__(self, model: Model, request: Request) -> None:
-        self.model, self.manner = model, manner_of(model, request)
+    def __init__(self, model: Model, request: Request, manners: Sequence[int]) -> None:
+        self.model, self.manners = model, cycle(manners)
         self.seed = secrets.randbelow(10**6) if request.seed is None else request.seed
         # With the rules off or greedy decoding, the point is to see the model's own choice.
         is_greedy = request.temperature < COLDEST
@@ -113,14 +112,15 @@ class _Writer:
         wording = Wording(model, rules, briefs[0])
         if self.searches and not (request.topic or briefs[0].words or rules.fixed):
             wording.leaning += _WHIM * torch.randn(len(wording.leaning), generator=self.generator)
+        in_manners = list(zip(briefs, self.manners, strict=False))
         if not self.searches:
-            told = [prompt_for(brief, self.manner, lines, self.random) for brief in briefs]
+            told = [prompt_for(brief, manner, lines, self.random) for brief, manner in in_manners]
             skip = len(self.poems)
             texts = sample(model, rules, request, len(briefs), self.generator, skip, told, wording)
             return [[Candidate(text, 0.0)] for text in texts]
         prompts = [
-            [prompt_for(brief, self.manner, lines, self.random) for _ in range(_PROMPTS)]
-            for brief in briefs
+            [prompt_for(brief, manner, lines, self.random) for _ in range(_PROMPTS)]
+            for brief, manner in in_manners
         ]
         room = _ROUND_CHARACTERS // (sum(rules.form.shape) * len(briefs))
         search = Search(model, Critic(model, rules, briefs[0], wording), request, self.generator)
@@ -211,7 +211,8 @@ def write(model: Model, request: Request) -> list[Written]:
     request = _with_settings(request, brief.settings, model)
     rules = compile_request(request)
     require_possible(model, request, rules, brief)
-    return _Writer(model, request).write(request, rules, brief)
+    manners = manners_for(model, request, brief, rules.form)
+    return _Writer(model, request, manners).write(request, rules, brief)
 
 
 def before_and_after(base: Model, tuned: Model, seed: int = 1) -> tuple[Written, Written]:

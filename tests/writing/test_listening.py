@@ -14,8 +14,10 @@ from poetry_core.prosody.books import book
 from poetry_core.writing import critic
 from poetry_core.writing.constraints import Mask
 from poetry_core.writing.decoder import Hypotheses
+from poetry_core.writing.emphasis import Emphasised
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import compile_request
+from poetry_core.writing.ruts import Ruts
 from poetry_core.writing.sampling import free_positions, sample
 
 
@@ -178,3 +180,35 @@ def test_a_sad_poem_shuns_good_cheer(shipped):
         return sum(character in CHEER for poem in poems for character in poem.poem.text)
 
     assert cheer("sad") < cheer("happy")
+
+
+def test_emphasis_favours_what_the_title_brings(shipped):
+    def chance_of_snow(kind):
+        poems = kind(shipped, (7,) * 4, {}, [Prompt("对雪")])
+        poems.write(torch.tensor([shipped.vocabulary.id("飞")]))
+        return poems.outlook().softmax(1)[0, shipped.vocabulary.encode("雪絮琼霙")].sum()
+
+    assert chance_of_snow(Emphasised) > 1.2 * chance_of_snow(Hypotheses)
+
+
+def test_habits_and_other_occasions_are_ruts_unless_asked_for():
+    lines = ["老父生辰愿得闲", "老父围棋竹影斜"]
+    traits = Ruts(["老父", "围棋"], has_subject=True).traits(lines, 7)
+    assert traits["stray subjects"].tolist() == [1, 0]
+    assert traits["habits"][0] > traits["habits"][1] + 2
+    assert not Ruts(["老父", "生辰"], has_subject=True).traits(lines, 7)["stray subjects"].any()
+
+
+def test_a_mother_is_never_an_old_man(shipped):
+    def old_men(topic):
+        poems = write(
+            shipped,
+            topic=topic,
+            template="____七十_/_______/_______/_______",
+            rules="off",
+            n=60,
+            seed=0,
+        )
+        return sum("翁" in text for text in texts(poems))
+
+    assert old_men("妈妈七十岁生日") == 0 < old_men("爸爸七十岁生日")
