@@ -42,6 +42,14 @@ class LanguageModel(nn.Module):
         """Logits [poems, vocabulary] for one position, and the state to pass for the next."""
         return self.forward(batch)[:, position], state
 
+    def steps(self, batch: Batch, span: slice, state: State) -> tuple[Tensor, State]:
+        """The same for several positions that are already written: [poems, steps, vocabulary]."""
+        each = []
+        for position in range(span.start, span.stop):
+            logits, state = self.step(batch, position, state)
+            each.append(logits)
+        return torch.stack(each, 1), state
+
     def select(self, state: State, rows: Tensor) -> State:
         """The state of some of the poems. A row may be taken more than once."""
         return state

@@ -96,9 +96,11 @@ class Network(LanguageModel):
         return self._read_prompt(batch, self.characters())
 
     def step(self, batch: Batch, position: int, state: Memory) -> tuple[Tensor, Memory]:
-        span = slice(position, position + 1)
-        logits, memory = self._predict(batch, span, state, self.characters())
+        logits, memory = self.steps(batch, slice(position, position + 1), state)
         return logits[:, 0], memory
+
+    def steps(self, batch: Batch, span: slice, state: Memory) -> tuple[Tensor, Memory]:
+        return self._predict(batch, span, state, self.characters())
 
     def select(self, state: Memory, rows: Tensor) -> Memory:
         keys = None if state.prompt_keys is None else state.prompt_keys[rows]

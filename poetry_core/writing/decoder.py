@@ -59,15 +59,16 @@ class Hypotheses:
     def texts(self) -> list[str]:
         return self.spell(self.tokens)
 
-    def _step(self) -> Tensor:
-        logits, self._state = self.model.network.step(self.batch, self.position, self._state)
+    def _predict(self, span: slice) -> Tensor:
+        """[hypotheses, steps, vocabulary]. The network's state moves on past the span."""
+        logits, self._state = self.model.network.steps(self.batch, span, self._state)
         return log_probabilities(logits)
 
     @torch.no_grad()
     def outlook(self) -> Tensor:
         """[hypotheses, vocabulary]: the log probability of each character at `position`."""
         if self._outlook is None:
-            self._outlook = self._step()
+            self._outlook = self._predict(slice(self.position, self.position + 1))[:, 0]
         return self._outlook
 
     def write(self, tokens: Tensor) -> None:
@@ -77,10 +78,17 @@ class Hypotheses:
         self.tokens[:, self.position] = tokens
         self.position, self._outlook = self.position + 1, None
 
+    @torch.no_grad()
     def read_to(self, position: int) -> None:
-        """Pass over the characters that are already in place."""
-        while self.position < position:
+        """Pass over the characters that are already in place, all at once."""
+        if self.position < position and self._outlook is not None:
             self.write(self.tokens[:, self.position].clone())
+        if self.position < position:
+            span = slice(self.position, position)
+            tokens = self.tokens[:, span]
+            logprobs = self._predict(span).gather(2, tokens[..., None])[..., 0]
+            self.logprobs[:, span] = logprobs.masked_fill(tokens == BLANK, 0)
+            self.position = position
 
     def select(self, rows: Tensor) -> None:
         """Keep these hypotheses. One that is named twice goes on as two."""

@@ -35,11 +35,9 @@ class Emphasised(Hypotheses):
         nothing = hints.topic[:, :0]
         return self.batch._replace(hints=hints._replace(topic=nothing, roles=nothing))
 
-    def _step(self) -> Tensor:
-        told = super()._step()
-        logits, self._untold_state = self.model.network.step(
-            self._untold_batch(), self.position, self._untold_state
-        )
+    def _predict(self, span: slice) -> Tensor:
+        told, network = super()._predict(span), self.model.network
+        logits, self._untold_state = network.steps(self._untold_batch(), span, self._untold_state)
         gain = (told - log_probabilities(logits)).nan_to_num_().clamp_(_LEAST_GAIN, _MOST_GAIN)
         return told + _STRENGTH * (gain - _USUAL_GAIN)
 

@@ -217,8 +217,8 @@ def _shortlist_order(model: Model, draft: Draft, position: int, before: Tensor) 
             {position + 1: draft.text[position + 1 :][:1] or LOST},
             [Prompt()],
         )
-        for token in model.vocabulary.encode(draft.text[:position]):
-            told.write(torch.tensor([token], dtype=torch.long))
+        told.tokens[0, :position] = torch.from_numpy(model.vocabulary.encode(draft.text[:position]))
+        told.read_to(position)
         scores = torch.maximum(before - 0.7, told.outlook()[0])
     order: list[int] = scores.argsort(descending=True)[:-1].tolist()
     return order

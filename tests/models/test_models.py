@@ -270,3 +270,13 @@ def test_a_transformer_reads_past_its_table_of_positions():
     _, state = core(inputs[:, :-1])
     last, _ = core(inputs[:, -1:], state)
     assert torch.allclose(last[:, 0], whole[:, -1], atol=1e-5)
+
+
+def test_reading_ahead_at_once_scores_as_the_whole_poem_does(model, starter):
+    poem = starter[0]
+    reading = Hypotheses(model, poem.shape, dict(enumerate(poem.text)))
+    reading.read_to(6)
+    reading.outlook()
+    reading.read_to(len(poem.text))
+    whole = model.logprobs(make_batch([poem.lines], model.vocabulary))
+    torch.testing.assert_close(reading.logprobs, whole, atol=1e-3, rtol=1e-3)
