@@ -65,7 +65,7 @@ def _write_flags(parser: ArgumentParser) -> None:
     add("--mood", choices=("any", *MOODS), help="default: the topic's")
     add("--reply", metavar="POEM", help="use this poem's rhyme characters, in order (次韵)")
     add("--rhyme", metavar="GROUP_OR_CHAR", help="such as 十一尤 or 秋")
-    add("--manner", help="tang, song or a poet that the model knows")
+    add("--manner", help="tang, song, plain or a poet that the model knows")
     add("--rules", choices=RULES, help=f"default: {Request.rules}")
     add("--book", choices=BOOKS, help=f"the rhyme book (default: {Request.book}; for ci, cilin)")
     add(

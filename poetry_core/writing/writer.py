@@ -11,6 +11,7 @@ import torch
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import Poem
 from poetry_core.poem.script import typed
+from poetry_core.prosody.forms import COUPLET
 from poetry_core.text import Text
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.critic import Critic
@@ -23,7 +24,6 @@ from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import COLDEST, sample
 from poetry_core.writing.search import Candidate, Search
 from poetry_core.writing.titles import in_traditional, title_from
-from poetry_core.writing.wishes import Settings
 from poetry_core.writing.wording import Wording
 
 _ROUND = 4  # poems searched for side by side
@@ -188,15 +188,16 @@ def _has_words(rules: Rulebook, text: str, words: Sequence[str]) -> bool:
     return all(any(word in line for line in lines) for word in words)
 
 
-def _with_settings(request: Request, asked: Settings, model: Model) -> Request:
-    """What the topic asks for, wherever the request's own fields leave room for it."""
+def settled(model: Model, request: Request) -> Request:
+    """The request with what its topic asks for, wherever its own fields leave room for that."""
+    asked = understand(request).settings
     is_laid_out = bool(request.template or request.reply)
     if not is_laid_out:
         request = replace(request, form=request.form or asked.form)
     if not (is_laid_out or request.start or request.acrostic):
-        request = replace(
-            request, start=asked.start, template=asked.template, acrostic=asked.acrostic
-        )
+        request = replace(request, acrostic=asked.acrostic)
+        if request.form == COUPLET:
+            request = replace(request, start=asked.start, template=asked.template)
     if asked.rhyme and not (request.rhyme or request.reply):
         request = replace(request, rhyme=asked.rhyme)
     if asked.book and request.book == Request.book:
@@ -207,8 +208,7 @@ def _with_settings(request: Request, asked: Settings, model: Model) -> Request:
 
 
 def write(model: Model, request: Request) -> list[Written]:
-    brief = understand(request)
-    request = _with_settings(request, brief.settings, model)
+    brief, request = understand(request), settled(model, request)
     rules = compile_request(request)
     require_possible(model, request, rules, brief)
     manners = manners_for(model, request, brief, rules.form)

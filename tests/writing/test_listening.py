@@ -19,6 +19,7 @@ from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import compile_request
 from poetry_core.writing.ruts import Ruts
 from poetry_core.writing.sampling import free_positions, sample
+from poetry_core.writing.writer import settled
 
 
 def texts(poems):
@@ -212,3 +213,11 @@ def test_a_mother_is_never_an_old_man(shipped):
         return sum("翁" in text for text in texts(poems))
 
     assert old_men("妈妈七十岁生日") == 0 < old_men("爸爸七十岁生日")
+
+
+def test_a_topic_fills_only_the_fields_that_are_open(shipped):
+    asked = settled(shipped, Request(topic="用新韵写一副五言对联"))
+    assert (asked.form, asked.template, asked.book) == ("对联", "_____", "xinyun")
+    assert settled(shipped, asked) == asked
+    told = settled(shipped, Request("七绝", topic="五言对联，押阳韵", rhyme="东"))
+    assert (told.form, told.template, told.rhyme) == ("七绝", "", "东")

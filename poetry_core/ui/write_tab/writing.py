@@ -18,7 +18,7 @@ from poetry_core.workspace.benches import Batch, Bench, Offer, opened
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import ConflictError
-from poetry_core.writing.writer import write
+from poetry_core.writing.writer import settled, write
 
 BENCH = "write"
 # These clicks must be quick, so the anthology is not drawn again for them.
@@ -31,7 +31,7 @@ def _take(bench: Bench, batch: Batch, index: int) -> None:
 
 
 def _write_batch(bench: Bench, visit: Visit, request: Request) -> None:
-    bench.awaited = None
+    bench.awaited, request = None, settled(visit.model, request)
     try:
         bench.batch = Batch(tuple(write(visit.model, request)), request, visit.model_ref)
     except ConflictError as conflict:
