@@ -25,6 +25,12 @@ def _joined(texts: list[Text]) -> Text:
     return Text("; ".join(text.en for text in texts), "；".join(text.zh for text in texts))
 
 
+def _in_short(other: Alternative) -> Text:
+    name_in_chinese = other.field or LAYOUTS[other.layout].zh
+    count = f"({other.poems:,})"
+    return Text(f"{other.field or other.layout} {count}", f"{name_in_chinese} {count}")
+
+
 def shares(corpus: Corpus) -> tuple[float, float, float]:
     """The shares of the files' Chinese characters that became poems, headings and left-out text."""
     in_poems = sum(len(poem.text) for poem in corpus.poems)
@@ -58,7 +64,7 @@ def facts(corpus: Corpus) -> list[tuple[Text, Text]]:
         Text("Of the text", "文字去向"): Text(account.en.format(*parts), account.zh.format(*parts)) if sources else "",
         Text("Encoding", "编码"): ", ".join(dict.fromkeys(s.encoding for s in sources if s.encoding)),
         Text("Layout", "排版"): _joined([*dict.fromkeys(_LAYOUTS[s.layout] for s in sources)]),
-        Text("In doubt", "其他可能的读法"): ", ".join(f"{one.field or one.layout} ({one.poems:,})" for one, _ in alternatives(corpus)),
+        Text("In doubt", "其他可能的读法"): _joined([_in_short(other) for other, _ in alternatives(corpus)]),
         Text("Verse field", "诗句字段"): ", ".join(dict.fromkeys(s.field for s in sources if s.field))[:200],
         Text("Script", "字体"): _script(corpus) if sources else "",
         Text("Forms", "体裁"): " · ".join(f"{form} {n:,}" for form, n in forms.most_common()),

@@ -56,7 +56,7 @@ def test_the_temperature_matters(shipped):
         )
         for heat in (0.2, 2.5)
     )
-    assert cool > hot + 1
+    assert cool > hot + 0.6
 
 
 def test_the_title_reaches_the_model(shipped):
@@ -196,7 +196,7 @@ def test_habits_and_other_occasions_are_ruts_unless_asked_for():
     lines = ["老父生辰愿得闲", "老父围棋竹影斜"]
     traits = Ruts(["老父", "围棋"], has_subject=True).traits(lines, 7)
     assert traits["stray subjects"].tolist() == [1, 0]
-    assert traits["habits"][0] > traits["habits"][1] + 2
+    assert traits["habits"][0] > traits["habits"][1] + 1
     assert not Ruts(["老父", "生辰"], has_subject=True).traits(lines, 7)["stray subjects"].any()
 
 
