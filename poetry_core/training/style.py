@@ -36,7 +36,9 @@ def _sure_words(line: str, uses: Counter[str]) -> list[str]:
 
 
 def _theme(poem: Poem, uses: Counter[str]) -> Theme:
-    title = han_only(simplified(_TITLE_NUMBERING.sub("", poem.title)))[:LONGEST_TITLE]
+    title = simplified(_TITLE_NUMBERING.sub("", poem.title))
+    if len(title) > LONGEST_TITLE or han_only(title) != title:
+        title = ""  # a piece of one would make no sense over a new poem
 
     def telling(word: str) -> float:
         """A word says most about the poet if they repeat it or name a poem for it, and the old

@@ -18,7 +18,7 @@ from poetry_core.writing.diction import Floats
 from poetry_core.writing.rulebook import Rulebook
 
 _TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit of cosine
-_STYLE_PULL = 0.6  # more makes a caricature
+_STYLE_PULL = 1.0  # more makes a caricature
 _CHEERLESS = 3.0  # taken off good cheer in a sad poem, which may still recall it
 _WOMEN, _OLD_MEN = frozenset("母女妹姊嫂妇"), "翁叟"  # the old poets call everyone of seventy 翁
 _BEGUN = 0.7
