@@ -28,7 +28,7 @@ from poetry_core.writing.wording import Wording
 
 _ROUND = 4  # poems searched for side by side
 # In all their hypotheses. Long forms get fewer, so that a click stays quick.
-_ROUND_CHARACTERS = 1100
+_ROUND_CHARACTERS = 850
 _NARROWEST, _WIDEST = 4, 24
 _PROMPTS = 4  # for each poem
 _UNRANKED_ROUND = 128
