@@ -45,11 +45,12 @@ class Wording:
         self.beginnings = [*map(self._find_beginnings, range(sum(rules.form.shape))), []]
 
         wanted = [word for group in (*self.required, *self.subjects) for word in group]
-        barred = list(brief.avoid)
+        unfitting: list[str] = []
         if brief.mood == "happy":
-            barred += [bad for bad in (*GLOOM, *ILL_OMENS) if not any(bad in w for w in wanted)]
+            unfitting += [*GLOOM, *ILL_OMENS]
         if _WOMEN.intersection(brief.usual_title):
-            barred += [man for man in _OLD_MEN if not any(man in word for word in wanted)]
+            unfitting += _OLD_MEN
+        barred = [*brief.avoid, *(bad for bad in unfitting if not any(bad in w for w in wanted))]
         self.barred = [self._encode(word) for word in self._known(barred) if len(word) > 1]
         self.leaning = torch.zeros(model.vocabulary.size)
         if brief.mood == "sad":

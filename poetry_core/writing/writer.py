@@ -24,6 +24,7 @@ from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import COLDEST, sample
 from poetry_core.writing.search import Candidate, Search
 from poetry_core.writing.titles import in_traditional, title_from
+from poetry_core.writing.wishes import Settings
 from poetry_core.writing.wording import Wording
 
 _ROUND = 4  # poems searched for side by side
@@ -188,9 +189,7 @@ def _has_words(rules: Rulebook, text: str, words: Sequence[str]) -> bool:
     return all(any(word in line for line in lines) for word in words)
 
 
-def settled(model: Model, request: Request) -> Request:
-    """The request with what its topic asks for, wherever its own fields leave room for that."""
-    asked = understand(request).settings
+def _with_settings(model: Model, request: Request, asked: Settings) -> Request:
     is_laid_out = bool(request.template or request.reply)
     if not is_laid_out:
         request = replace(request, form=request.form or asked.form)
@@ -207,8 +206,14 @@ def settled(model: Model, request: Request) -> Request:
     return request
 
 
+def settled(model: Model, request: Request) -> Request:
+    """The request with what its topic asks for, wherever its own fields leave room for that."""
+    return _with_settings(model, request, understand(request).settings)
+
+
 def write(model: Model, request: Request) -> list[Written]:
-    brief, request = understand(request), settled(model, request)
+    brief = understand(request)
+    request = _with_settings(model, request, brief.settings)
     rules = compile_request(request)
     require_possible(model, request, rules, brief)
     manners = manners_for(model, request, brief, rules.form)
