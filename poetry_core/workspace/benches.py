@@ -34,15 +34,6 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Heard:
-    """The last topic written on, and what it set in the controls."""
-
-    topic: str = ""
-    form: str = ""
-    acrostic: str = ""
-
-
-@dataclass(frozen=True)
 class Lookup:
     """A search for precedents."""
 
@@ -62,7 +53,6 @@ class Bench:
     tones: bool = False
     glosses: bool = False
     lookup: Lookup | None = None
-    heard: Heard = Heard()
     query: str = ""  # in the anthology
     page: int = 0  # of the anthology
     text: str = ""  # in Check: the box's text and the form that the desk stands for

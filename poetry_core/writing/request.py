@@ -42,6 +42,7 @@ class Request:
     n: int = 1
     seed: int | None = None
     traditional: bool = False
+    is_settled: bool = False  # if so, the topic fills in no more fields: a blank one stays blank
 
     def __post_init__(self) -> None:
         if self.rules not in RULES:

@@ -189,7 +189,10 @@ def _has_words(rules: Rulebook, text: str, words: Sequence[str]) -> bool:
     return all(any(word in line for line in lines) for word in words)
 
 
-def _with_settings(model: Model, request: Request, asked: Settings) -> Request:
+def settled(model: Model, request: Request, asked: Settings) -> Request:
+    """The request with what its topic asks for, wherever its own fields leave room for that."""
+    if request.is_settled:
+        return request
     is_laid_out = bool(request.template or request.reply)
     if not is_laid_out:
         request = replace(request, form=request.form or asked.form)
@@ -203,17 +206,12 @@ def _with_settings(model: Model, request: Request, asked: Settings) -> Request:
         request = replace(request, book=asked.book)
     if asked.manner in model.config.manners and not request.manner:
         request = replace(request, manner=asked.manner)
-    return request
-
-
-def settled(model: Model, request: Request) -> Request:
-    """The request with what its topic asks for, wherever its own fields leave room for that."""
-    return _with_settings(model, request, understand(request).settings)
+    return replace(request, is_settled=True)
 
 
 def write(model: Model, request: Request) -> list[Written]:
     brief = understand(request)
-    request = _with_settings(model, request, brief.settings)
+    request = settled(model, request, brief.settings)
     rules = compile_request(request)
     require_possible(model, request, rules, brief)
     manners = manners_for(model, request, brief, rules.form)

@@ -61,6 +61,35 @@ def test_a_form_in_the_topic_sets_the_controls_until_the_topic_changes(page):
     expect(page.locator("#in-force .chip")).to_have_count(0)
 
 
+def test_what_a_topic_set_stays_cleared_once_its_control_is(page):
+    box(page, "topic").fill("藏头诗：生日快乐，用新韵，押阳韵，用李白的风格")
+    assert write(page)[::7] == "生日快乐"
+    chips = page.locator("#in-force .chip")
+    for left in (4, 3, 2, 1):
+        expect(chips).to_have_count(left)
+        chips.first.click()
+    expect(chips).to_have_count(0)
+    assert write(page)[::7] != "生日快乐"
+    expect(page.locator("#desk .paper .source")).to_contain_text("平水韵")
+    expect(page.locator("#understood")).not_to_contain_text("Acrostic")
+    expect(chips).to_have_count(0)
+
+
+def test_edits_that_a_change_of_topic_cleared_can_be_brought_back(page):
+    box(page, "topic").fill("妈妈生日")
+    press(page, "Title, words and mood")
+    box(page, "title-asked").fill("贺母亲")
+    box(page, "include").fill("春风")
+    assert "春风" in write(page)
+    box(page, "topic").press_sequentially("快乐")
+    expect(box(page, "title-asked")).to_have_value("")
+    box(page, "include").fill("明月")
+    press(page, "Bring back")
+    expect(box(page, "title-asked")).to_have_value("贺母亲")
+    assert "明月" in write(page)
+    expect(page.locator("#desk .byline b")).to_have_text("贺母亲")
+
+
 def test_couplets_tunes_by_another_name_replies_and_a_persons_characters(page):
     couplet = changes(page, lambda: press(page, "a couplet"))
     assert len(couplet) == 10 and couplet.startswith("海阔凭鱼跃")

@@ -12,6 +12,7 @@ from poetry_core.models.batch import Prompt
 from poetry_core.poem.mood import CHEER, GLOOM, ILL_OMENS
 from poetry_core.prosody.books import book
 from poetry_core.writing import critic
+from poetry_core.writing.brief import understand
 from poetry_core.writing.constraints import Mask
 from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.emphasis import Emphasised
@@ -216,8 +217,12 @@ def test_a_mother_is_never_an_old_man(shipped):
 
 
 def test_a_topic_fills_only_the_fields_that_are_open(shipped):
-    asked = settled(shipped, Request(topic="用新韵写一副五言对联"))
+    def filled(request):
+        return settled(shipped, request, understand(request).settings)
+
+    asked = filled(Request(topic="用新韵写一副五言对联"))
     assert (asked.form, asked.template, asked.book) == ("对联", "_____", "xinyun")
-    assert settled(shipped, asked) == asked
-    told = settled(shipped, Request("七绝", topic="五言对联，押阳韵", rhyme="东"))
+    assert filled(asked) == asked
+    told = filled(Request("七绝", topic="五言对联，押阳韵", rhyme="东"))
     assert (told.form, told.template, told.rhyme) == ("七绝", "", "东")
+    assert filled(Request(topic="秋月，押阳韵", is_settled=True)).rhyme == ""

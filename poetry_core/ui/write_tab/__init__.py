@@ -5,6 +5,7 @@ import gradio as gr
 from poetry_core.ui.panel import Page
 from poetry_core.ui.view import view
 from poetry_core.ui.write_tab.controls import lay_out
+from poetry_core.ui.write_tab.edits import Edits
 from poetry_core.ui.write_tab.in_force import InForce
 from poetry_core.ui.write_tab.kept import Kept
 from poetry_core.ui.write_tab.understood import Understood
@@ -19,4 +20,5 @@ def build(page: Page) -> None:
             controls = lay_out()
     Writing(page, controls, desk, kept)
     Understood(page, controls)
+    Edits(page, controls)
     InForce(page, controls)

@@ -36,7 +36,8 @@ WORD_LISTS = ("words", "include", "avoid")
 EDITS = ("title", *WORD_LISTS, "mood")  # they belong to one topic
 # What a poem is about and its shape. An example sets them all, and leaves the other controls alone.
 SET_BY_EXAMPLES = [
-    *"topic start length count tune acrostic acrostic_at template reply rhyme edited_for".split(),
+    *"topic start length count tune acrostic acrostic_at template reply rhyme".split(),
+    *("edited_for", "followed"),
     *EDITS,
 ]
 MOODS = {
@@ -59,6 +60,7 @@ class Controls:
     examples: Examples
     in_force: gr.HTML
     understood: gr.HTML
+    earlier_edits: gr.HTML
     pattern: gr.HTML
     named: dict[str, Control]
 
@@ -74,7 +76,8 @@ class Controls:
         values |= {"form": form, "seed": _seed(values["seed"].strip())}
         values |= {name: tuple(values[name].split()) for name in WORD_LISTS}
         wanted = {field.name for field in fields(Request)}
-        return Request(**{name: value for name, value in values.items() if name in wanted})
+        given = {name: value for name, value in values.items() if name in wanted}
+        return Request(**given, is_settled=True)  # what the topic asks for is in the controls
 
 
 def _seed(text: str) -> int | None:
@@ -91,16 +94,19 @@ def _line(name: str, en: str, zh: str, **look: Any) -> gr.Textbox:
     return gr.Textbox(label=t(en, zh), max_lines=1, elem_id=name, **look)
 
 
-def _edits() -> list[Control]:
+def _edits() -> tuple[list[Control], gr.HTML]:
     with gr.Accordion(t("Title, words and mood", "题目、用词与情调"), open=False, elem_id="edits"):
+        earlier = view("earlier-edits")
         title = _line("title-asked", "Title (blank takes the topic's)", "题目（留空则据主题）")
-        words = _line("words", "Subject words (blank takes the topic's)", "主题词（留空则据主题）")
+        label = t("Subject words (blank takes the topic's)", "主题词（留空则据主题）")
+        words = gr.Textbox(label=label, max_lines=3, elem_id="words")
         with gr.Row():
             include = _line("include", "Words to include", "要用的词", min_width=120)
             avoid = _line("avoid", "Words to avoid", "避用的词", min_width=120)
         mood = gr.Radio(options(MOODS), value="", label=t("Mood", "情调"), elem_id="mood")
     edited_for = gr.Textbox(visible=False, elem_id="edited_for")  # the topic that they belong to
-    return [title, words, include, avoid, mood, edited_for]
+    set_aside = gr.Textbox(visible=False, elem_id="set_aside")  # an earlier topic's, as JSON
+    return [title, words, include, avoid, mood, edited_for, set_aside], earlier
 
 
 def _start_and_shape() -> list[Control]:
@@ -190,11 +196,13 @@ def lay_out() -> Controls:
     controls = [_line("topic", "Topic, in English or Chinese", "主题：一个词或一句话，中英文皆可")]
     understood = view("understood")
     tries = examples("write-examples", _EXAMPLES)
-    controls += [*_edits(), *_start_and_shape()]
+    followed = gr.Textbox(visible=False, elem_id="followed")  # the last topic to set the controls
+    edits, earlier_edits = _edits()
+    controls += [followed, *edits, *_start_and_shape()]
     in_force = view("in-force")
     controls.append(_temperature())
     shapes, pattern = _tunes_and_rhyme()
     controls += [*shapes, *_rules_and_sampling()]
     named = {str(control.elem_id): control for control in controls}
     named["title"] = named.pop("title-asked")  # the masthead has the name "title"
-    return Controls(go, tries, in_force, understood, pattern, named)
+    return Controls(go, tries, in_force, understood, earlier_edits, pattern, named)

@@ -11,14 +11,15 @@ from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts
 from poetry_core.ui.visit import Visit
 from poetry_core.ui.write_tab.controls import SET_BY_EXAMPLES, Controls
+from poetry_core.ui.write_tab.edits import settle_edits
+from poetry_core.ui.write_tab.following import follow_the_topic
 from poetry_core.ui.write_tab.kept import Kept
 from poetry_core.ui.write_tab.slips import show_batch
-from poetry_core.ui.write_tab.understood import follow_the_topic
 from poetry_core.workspace.benches import Batch, Bench, Offer, opened
 from poetry_core.writing.desk import Desk
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import ConflictError
-from poetry_core.writing.writer import settled, write
+from poetry_core.writing.writer import write
 
 BENCH = "write"
 # These clicks must be quick, so the anthology is not drawn again for them.
@@ -31,7 +32,7 @@ def _take(bench: Bench, batch: Batch, index: int) -> None:
 
 
 def _write_batch(bench: Bench, visit: Visit, request: Request) -> None:
-    bench.awaited, request = None, settled(visit.model, request)
+    bench.awaited = None
     try:
         bench.batch = Batch(tuple(write(visit.model, request)), request, visit.model_ref)
     except ConflictError as conflict:
@@ -53,23 +54,27 @@ class Writing:
 
     def draw(self, visit: Visit) -> Updates:
         is_traditional = visit[self.controls["script"]]
+        updates: Updates = {}
         with opened(visit.workspace, BENCH) as bench:
             if bench.awaited == visit.model_ref or not (bench.desk or bench.offer):
-                _write_batch(bench, visit, self.controls.request(visit))
+                updates = self._write_as_asked(bench, visit)
             desk, batch = show_desk(bench, visit, is_traditional), None
             if bench.batch and bench.batch.poems and bench.desk:
                 slips = show_batch(bench.batch, is_traditional)
                 batch = tag("div", slips, data_subject=bench.desk.draft.text)
-        updates = {self.desk: parts(desk, show_precedents(bench, visit), batch)}
+        updates[self.desk] = parts(desk, show_precedents(bench, visit), batch)
         if visit.click.act not in _ON_THE_DESK:
             updates |= self.kept.draw(bench, visit, is_traditional)
         return updates
 
+    def _write_as_asked(self, bench: Bench, visit: Visit) -> Updates:
+        updates = settle_edits(self.controls, visit) | follow_the_topic(self.controls, visit)
+        _write_batch(bench, visit, self.controls.request(visit.after(updates)))
+        return updates
+
     def write(self, visit: Visit) -> Updates:
         with opened(visit.workspace, BENCH) as bench:
-            updates = follow_the_topic(bench, self.controls, visit)
-            _write_batch(bench, visit, self.controls.request(visit.after(updates)))
-        return updates
+            return self._write_as_asked(bench, visit)
 
     def click_kept(self, visit: Visit) -> Updates:
         with opened(visit.workspace, BENCH) as bench:
