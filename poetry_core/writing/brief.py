@@ -3,35 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise, zip_longest
+from itertools import chain
 
-from poetry_core.corpus.words import part_of_speech
 from poetry_core.poem.mood import GLOOM
 from poetry_core.poem.script import as_typed, han_only, simplified, tidy, typed
 from poetry_core.text import InputError, Text
+from poetry_core.writing.focus import EVENTS, focus_of, unique
+from poetry_core.writing.mentions import Found, find_subjects
 from poetry_core.writing.request import Request
-from poetry_core.writing.subjects import (
-    KINDS,
-    Found,
-    Subject,
-    addressee_of,
-    find_subjects,
-    paired,
-    table,
-    title_words,
-    word_subject,
-)
-from poetry_core.writing.times import clashes
-from poetry_core.writing.titles import can_be_title, is_classical, partner_of, title_for
+from poetry_core.writing.titles import can_be_title, title_for
 from poetry_core.writing.wishes import Settings, literal_words, read_wishes
 
-MOST_SUBJECTS, _MOST_IMAGES = 3, 6
+MOST_SUBJECTS = 3
 LONGEST_TITLE = 40
-_MOST_OTHER_WORDS = 8
-_SLIGHT = ("aside", "mood")  # the kinds that count only where there is no other
-_BY_ROW = ("occasion", "scene")  # the higher in the table comes first: 落榜 before 高考
-_GOOD_WISHES = re.compile("祝|贺|恭喜|wish(?:ing)? (?:you|him|her|them|my)|congrat", re.IGNORECASE)
-_ENGLISH_VERB = re.compile("(ed|ing|ly)$")  # or adverb
 
 
 @dataclass(frozen=True)
@@ -64,99 +48,15 @@ class Brief:
         )
 
 
-def _unique(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, words)))
-
-
 def split_words(texts: Iterable[str], what: Text) -> tuple[str, ...]:
     """Words as a person lists them, parted by spaces or punctuation, and kept as typed."""
-    words = _unique(re.findall(r"\w+", tidy(" ".join(texts))))
+    words = unique(re.findall(r"\w+", tidy(" ".join(texts))))
     if stray := next((word for word in words if han_only(word) != word), None):
         raise InputError(
             f"{what.en} must be in Chinese characters, and “{stray[:30]}” is not.",
             f"{what.zh}只能用汉字，“{stray[:30]}”不是汉字。",
         )
     return words
-
-
-def _mood(text: str, subjects: Sequence[Subject]) -> str:
-    """A feeling that is put in words comes first, then an occasion's own. Otherwise any sorrow
-    outranks joy (过年回不了家), and joy must be that of the main subject, not of a stray one."""
-    stated = {subject.mood for subject in subjects if subject.kind == "mood"}
-    main = subjects[0] if subjects else Subject("", "", ())
-    if _GOOD_WISHES.search(text) and main.mood != "sad":
-        return "happy"
-    if main.kind == "occasion" and main.mood and "sad" not in stated:
-        return main.mood
-    if "sad" in stated or any(subject.mood == "sad" for subject in subjects):
-        return "sad"
-    is_milestone = any(subject.kind == "age" and subject.mood for subject in subjects)
-    return "happy" if "happy" in stated or is_milestone else main.mood
-
-
-def _other_subjects(found: Found) -> tuple[list[Subject], list[str]]:
-    """Subjects among the words that the table lacks, and the words that were not understood."""
-    english = [w for w in found.others if not han_only(w) and not _ENGLISH_VERB.search(w)]
-    chinese = [word for word in found.others if han_only(word)][:_MOST_OTHER_WORDS]
-    tags = {word: part_of_speech(word) for word in chinese if len(word) > 1}
-    nouns = [word for word, tag in tags.items() if tag.startswith("n")]
-    poetic = [word for word in nouns if title_words().get(word)]
-    kinds = {mention.subject.kind for mention in found.mentions}
-    chosen = [*poetic, *nouns] if kinds.issubset(_SLIGHT) else poetic
-    if not kinds and not found.people:  # with nothing else to go by, any word will do
-        pairs = [first + second for word in tags for first, second in pairwise(word)]
-        chosen = [*poetic, *filter(title_words().get, pairs), *nouns]
-        chosen += [*sorted(tags, key=len, reverse=True), *filter(title_words().get, chinese)]
-    unknown = [word for word in _unique([*chosen[:1], *nouns]) if not is_classical(word)]
-    return [word_subject(word) for word in chosen[:1]], unknown + english
-
-
-def _ranked(subjects: Iterable[Subject], addressee: Subject | None = None) -> list[Subject]:
-    """The main subject, the one that shares its title, then the rest. There is one occasion, and
-    a poem for a daughter who loves rabbits is about the daughter."""
-
-    def rank(subject: Subject) -> tuple[int, int]:
-        kind = "figure" if subject == addressee else subject.kind
-        return KINDS.index(kind), subject.row if kind in _BY_ROW else 0
-
-    ranked = sorted(subjects, key=rank)
-    if not ranked:
-        return []
-    main, others = ranked[0], [subject for subject in ranked[1:] if subject.kind != "occasion"]
-    partner = partner_of(main, others)
-    return [main, *sorted(others, key=lambda other: other is not partner)]
-
-
-def _to_be_named(subjects: Sequence[Subject], mood: str) -> list[Subject]:
-    """Each name that is forced into a poem costs it some grace, so there are two at most, and the
-    age on a birthday. The title and 君 can stand for a friend, and for the climbing in 登黄山."""
-    if not subjects:
-        return []
-    main, *others = subjects
-    needless = {*_SLIGHT, main.kind} if main.kind in ("festival", "place") else set(_SLIGHT)
-    if main.kind == "occasion":
-        needless |= {"longing", "companion", "modern", "feeling", "word"}
-        needless |= set() if "寿" in main.title else {"age"}
-    wanted = [
-        other
-        for other in others
-        if other.kind not in needless
-        and not (other.mood == "sad" and mood == "happy")
-        and not (main.kind == "place" and other.kind == "activity" and other.frames)
-        and not set(other.names) & set(main.names)
-    ]
-    return [main, *wanted[:1], *(other for other in wanted[1:2] if other.kind == "age")]
-
-
-def _images(named: Sequence[Subject], subjects: Sequence[Subject], time: str) -> tuple[str, ...]:
-    """A name for each subject that need not be named, then the images of the others in turn. A
-    person's are too general where there is any other."""
-    unnamed = [s.names[0] for s in subjects if s not in named and s.kind not in _SLIGHT]
-    sources = [s for s in named if s.kind not in ("person", "companion")] or named
-    in_turn = chain(*zip_longest(*(subject.images for subject in sources[:2]), fillvalue=""))
-    names = {name for subject in named for name in subject.names}
-    images = [word for word in (*unnamed[:2], *in_turn) if word not in names]
-    return _unique(word for word in images if not any(clashes([word], time)))[:_MOST_IMAGES]
 
 
 def _refused_words(refusals: Sequence[str]) -> list[str]:
@@ -167,9 +67,9 @@ def _refused_words(refusals: Sequence[str]) -> list[str]:
             continue
         found = find_subjects(refusal)
         words += [word for word in found.others if han_only(word)]
-        for subject, _, text in found.mentions:
+        for subject, _, text, _ in found.mentions:
             words += [*subject.names, *subject.images[:3], han_only(text)]
-            if subject.kind == "scene":  # to refuse autumn or the moon is to refuse 秋 or 月
+            if subject.kind in ("scene", "time"):  # to refuse autumn is to refuse 秋
                 words += [c for c in subject.title if all(c in name for name in subject.names)]
     return words
 
@@ -184,56 +84,38 @@ def _from_topic(given: str) -> Brief:
 
     wishes = read_wishes(topic)
     found = find_subjects(wishes.rest)
-    others, unknown = _other_subjects(found)
-    mentioned = paired(mention.subject for mention in found.mentions)
-    subjects = _ranked([*mentioned, *others], addressee_of(wishes.rest, found))
-    if found.people and not subjects:
-        subjects = [table().chinese["祝福"]]
-    mood, time = _mood(wishes.rest, subjects), _time(subjects)
-    named = _to_be_named(subjects, mood)
+    focus = focus_of(wishes.rest, found)
     bare = wishes.rest.strip(" ，。！？,.!?·《》“”")
-    bare_title = bare if subjects and can_be_title(bare, found) else ""
+    bare_title = bare if focus.subjects and can_be_title(bare, found) else ""
     stated_title, people = as_given(wishes.title), list(map(as_given, found.people))
     start, acrostic = as_given(wishes.settings.start), as_given(wishes.settings.acrostic)
     return Brief(
-        title=stated_title or as_given(bare_title) or title_for(subjects, people),
-        usual_title=title_for(subjects),
-        subjects=tuple(subject.names for subject in named),
-        images=_images(named, subjects, time),
-        mood=mood,
-        time=time,
-        include=_unique(map(as_given, wishes.include)),
-        avoid=_unique(_refused_words(wishes.refused)),
-        unknown=tuple(unknown),
+        title=stated_title or as_given(bare_title) or title_for(focus.subjects, people),
+        usual_title=title_for(focus.subjects),
+        subjects=tuple(subject.names for subject in focus.named),
+        images=focus.images,
+        mood=focus.mood,
+        time=focus.time,
+        include=unique(map(as_given, wishes.include)),
+        avoid=unique(_refused_words(wishes.refused)),
+        unknown=focus.unknown,
         settings=replace(wishes.settings, start=start, acrostic=acrostic),
-        own=_unique([stated_title, *people]),
+        own=unique([stated_title, *people]),
     )
-
-
-def _time(subjects: Sequence[Subject]) -> str:
-    """The season and the hour that the request states, if it states just one, or else those of its
-    main subject: a butterfly is in spring unless it is said to be in autumn."""
-    stated = "".join(s.time for s in subjects if s.kind in ("festival", "scene"))
-    implied = "".join(subject.time for subject in subjects[:1])
-    time = ""
-    for choices in (set("春夏秋冬"), set("晓夜")):
-        found = choices.intersection(stated) or choices.intersection(implied)
-        time += found.pop() if len(found) == 1 else ""
-    return time
 
 
 def _with_hidden_words(brief: Brief, hidden: str) -> Brief:
     """An acrostic is nearly always a gift, and its words (生日快乐) may say for what."""
     mentions = find_subjects(hidden).mentions if len(hidden) > 1 else []
-    subjects = _ranked(mention.subject for mention in mentions)
-    sad = _mood(hidden, subjects) == "sad" or bool(GLOOM.intersection(hidden))
-    events = [subject for subject in subjects if subject.kind in ("occasion", "festival")]
+    events = [mention for mention in mentions if mention.subject.kind in EVENTS]
+    event = focus_of(hidden, Found(events, [], []))
+    sad = focus_of(hidden, Found(mentions, [], [])).mood == "sad" or GLOOM.intersection(hidden)
     return replace(
         brief,
-        title=brief.title or title_for(events),
-        images=events[0].images[:_MOST_IMAGES] if events else (),
+        title=brief.title or title_for(event.subjects),
+        images=event.images,
         mood="sad" if sad else "happy",
-        time=_time(events),
+        time=event.time,
     )
 
 
@@ -292,6 +174,6 @@ def understand(request: Request) -> Brief:
         title=title or brief.title,
         own=(title,) if title else brief.own,
         mood={"": brief.mood, "any": ""}.get(request.mood, request.mood),
-        include=_unique([*include, *brief.include]),
+        include=unique([*include, *brief.include]),
     )
-    return _without(brief, _unique([*avoid, *brief.avoid]))
+    return _without(brief, unique([*avoid, *brief.avoid]))

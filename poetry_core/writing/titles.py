@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from poetry_core.corpus import phrases
 from poetry_core.poem.record import Poem
 from poetry_core.poem.script import han_only, traditional
 from poetry_core.poem.words import words_of
-from poetry_core.writing.subjects import Found, Subject, title_words
+from poetry_core.writing.mentions import Found
+from poetry_core.writing.subjects import Subject, is_classical
 
 _LONGEST = 7
 _SPOKEN = re.compile(
@@ -15,17 +15,18 @@ _SPOKEN = re.compile(
     "|[的了是我你他她它们这那个很也都就把被吗呢吧啊啦着给要想去写祝真好太吃没又做第不越得到]"
 )
 _SAID_OTHERWISE = ("occasion", "modern", "person", "companion", "mood")  # 儿子 is 儿 in a title
-_SEEN_IN_VERSE = 12  # times
 _SLOTS = {
     "any": ("figure", "person", "companion", "animal", "place", "plant", "thing"),
     "person": ("person", "companion"),
+    "scene": ("scene", "time"),
 }
 # The kinds whose titles read well side by side, in this order: 中秋思乡, 泰山日出, 雨中闲步.
 _SIDE_BY_SIDE = {
     "festival": ("longing", "feeling", "activity"),
-    "place": ("scene", "plant", "activity", "longing", "feeling"),
-    "land": ("scene", "activity"),
+    "place": ("scene", "time", "plant", "activity", "longing", "feeling"),
+    "land": ("scene", "time", "activity"),
     "scene": ("longing", "feeling", "activity", "plant"),
+    "time": ("longing", "feeling", "activity", "plant", "scene"),
 }
 
 # For a poem with no request. One that has a subject holds together better than one left to wander.
@@ -39,19 +40,11 @@ FREE_TITLES = tuple(
 )
 
 
-def is_classical(word: str) -> bool:
-    """Whether old titles or old verse use the word, or each half of a longer one."""
-    if word in title_words():
-        return True
-    halves = (word[:2], word[-2:]) if len(word) > 2 else (word,)
-    return all(phrases.count(half) >= _SEEN_IN_VERSE for half in halves)
-
-
 def can_be_title(request: str, found: Found) -> bool:
     """Whether the request could stand as it is: 寒江独钓 can, and 我的猫 cannot."""
     if han_only(request) != request or not 1 < len(request) <= _LONGEST or _SPOKEN.search(request):
         return False
-    for subject, _, text in found.mentions:
+    for subject, _, text, _ in found.mentions:
         if subject.kind in ("figure", "place") or text in (subject.title, *subject.names):
             continue
         if subject.kind in _SAID_OTHERWISE or not is_classical(text):

@@ -7,8 +7,9 @@ from poetry_core.corpus import phrases
 from poetry_core.poem.mood import GLOOM, MOODS
 from poetry_core.poem.script import han_only, simplified
 from poetry_core.writing.brief import understand
+from poetry_core.writing.mentions import find_subjects
 from poetry_core.writing.request import Request
-from poetry_core.writing.subjects import KINDS, find_subjects, table
+from poetry_core.writing.subjects import CALM, KINDS, table
 from poetry_core.writing.times import clashes
 from poetry_core.writing.wishes import Settings
 
@@ -57,7 +58,7 @@ def test_a_title_reads_as_a_poets(topic, title):
     [
         ("同事要去深圳工作，送别他", ["送君", "鹏城"]),
         ("my dog died last night", ["永别", "黄犬"]),
-        ("窗外的玉兰开了", ["玉兰"]),
+        ("窗外的玉兰开了", ["玉兰", "小窗"]),
         ("爷爷去世三周年", ["永别", "祖父"]),
         ("用李白的风格写喝酒", ["把酒"]),
         ("写一首适合发朋友圈的诗，今天去看了海", ["沧海"]),
@@ -66,7 +67,7 @@ def test_a_title_reads_as_a_poets(topic, title):
         ("my daughter is leaving", ["送君", "娇女"]),
         ("湖面", ["湖光"]),
         ("我爱猫", ["狸奴"]),
-        ("想爸爸了", ["遥忆", "严父"]),
+        ("想爸爸了", ["遥忆", "老父"]),
         ("上班", ["奔波"]),
         ("在外婆家", ["祖母"]),
         ("今天的云像棉花糖", ["白云"]),
@@ -110,10 +111,10 @@ def test_the_mood_fits(topic, mood):
     ("topic", "title"),
     [
         ("送给小明", "赠小明"),
-        ("祝李华生日快乐", "寿李华"),
+        ("祝李华生日快乐", "贺李华生日"),
         ("张伟和李娜新婚快乐", "贺张伟李娜新婚"),
         ("感谢王老师", "谢王老师"),
-        ("Happy birthday to my friend Anna", "寿友人 · Anna"),
+        ("Happy birthday to my friend Anna", "贺友人生日 · Anna"),
     ],
 )
 def test_a_personal_name_goes_in_the_title(topic, title):
@@ -137,7 +138,7 @@ def test_a_tune_in_the_topic_is_the_form(topic, form, title):
 @pytest.mark.parametrize("topic", ["藏头诗：生日快乐", "用“生日快乐”写一首藏头诗"])
 def test_an_acrostic_in_the_topic(topic):
     brief = brief_of(topic)
-    assert (brief.settings.acrostic, brief.title, brief.mood) == ("生日快乐", "祝寿", "happy")
+    assert (brief.settings.acrostic, brief.title, brief.mood) == ("生日快乐", "生日", "happy")
 
 
 def test_stray_verbs_and_function_words_are_not_noted():
@@ -191,10 +192,12 @@ def test_the_table_is_well_formed_and_every_key_is_found():
     chinese, english, pairs, parted = table()
     subjects = {s for keys in (chinese, english, pairs, parted) for s in keys.values() if s.names}
     titles = {subject.title for subject in subjects}
-    assert len(titles) == len(subjects) and all(set(pair) <= titles for pair in pairs)
+    assert len(titles) == len({subject.row for subject in subjects})
+    assert all(pair.first in titles and pair.second in {*titles, *KINDS} for pair in pairs)
     for subject in subjects:
         text = subject.title + "".join((*subject.names, *subject.images))
-        assert subject.kind in KINDS and subject.mood in ("", *MOODS) and len(subject.names) <= 3
+        assert subject.kind in KINDS and subject.mood in ("", CALM, *MOODS)
+        assert len(subject.names) <= 3
         assert han_only(text) == text and set(subject.time) <= set("春夏秋冬晓夜")
         assert subject.mood != "happy" or not all(GLOOM & set(name) for name in subject.names)
         assert subject.images and all(map(phrases.count, subject.images)), subject.title
