@@ -5,12 +5,23 @@
 
   const make = (tag, className, parent) => parent.appendChild(Object.assign(document.createElement(tag), { className }));
 
+  // Boxes that hold what is typed until it is saved, each by its name and what it began with.
+  function fields(slot) {
+    const key = (input) => [input.closest("details")?.dataset.key, input.name, input.defaultValue].join("/");
+    return [...slot.querySelectorAll("input[name]")].map((input) => [key(input), input]);
+  }
+
+  // Open folds stay open, and what is half typed stays in its box.
   function fill(slot, html) {
     if (slot.shown === html) return;
     const folds = () => [...slot.querySelectorAll("details")].map((fold) => [fold.dataset.key, fold]);
-    const before = new Map(folds());
+    const [before, typed, focused] = [new Map(folds()), new Map(fields(slot)), document.activeElement];
     slot.innerHTML = slot.shown = html;
     for (const [key, fold] of folds()) fold.open = before.get(key)?.open ?? false;
+    for (const [key, input] of fields(slot)) {
+      if (typed.has(key)) input.value = typed.get(key).value;
+      if (typed.get(key) === focused) input.focus({ preventScroll: true });
+    }
     for (const name of ["title", "aria-label"]) {
       for (const each of slot.querySelectorAll(`[${name}]`)) each.setAttribute(name, tuiqiao.say(each.getAttribute(name)));
     }

@@ -33,9 +33,16 @@ def _note_unknown_characters(verdict: Verdict) -> None:
     for position, tone in enumerate(verdict.tones):
         if tone != UNKNOWN:
             continue
-        if verdict.text[position] == LOST:
+        if verdict.typed_text[position] == LOST:
             missing = Text("A character is missing here.", "此处缺字。")
             verdict.faults.append(Finding("缺字", position, missing))
+        elif verdict.text[position] == LOST:  # a letter or a digit
+            verdict.fault(
+                "缺字",
+                position,
+                "is in no rhyme book. Use a Chinese character.",
+                "不见于韵书，请改用汉字。",
+            )
         elif verdict.wanted_tone(position) in TONE_NAMES:
             verdict.remark(
                 "未收",

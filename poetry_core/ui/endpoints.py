@@ -10,7 +10,7 @@ import poetry_core
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.script import typed
 from poetry_core.text import InputError, Text, require_range
-from poetry_core.ui.check_tab.checking import LONGEST_PASTE
+from poetry_core.ui.check_tab.box import LONGEST_PASTE
 from poetry_core.ui.visitors import workspace_of
 from poetry_core.ui.write_tab.controls import MOST_AT_ONCE
 from poetry_core.workspace.failures import explain

@@ -22,12 +22,20 @@ MOST_ENTRIES = 1000
 _FILE = "anthology.jsonl"
 
 
+def _today() -> str:
+    return datetime.date.today().isoformat()
+
+
 @dataclass(frozen=True)
 class Entry:
     id: str  # it never changes, whatever else is kept, edited or removed
     draft: Draft  # the whole poem, with its rhyme book and rules
     dedication: str = ""
     date: str = ""  # at first, the day it was kept, as 2027-01-31
+
+    @property
+    def is_as_kept_today(self) -> bool:
+        return (self.dedication, self.date) == ("", _today())
 
     @property
     def piece(self) -> Piece:
@@ -98,7 +106,7 @@ class Anthology:
                     f"Your anthology has {MOST_ENTRIES:,} poems, the most there can be. Remove one first.",
                     f"诗选已满 {MOST_ENTRIES:,} 首，请先移除一些。",
                 )
-            entry = Entry(uuid.uuid4().hex, draft, date=datetime.date.today().isoformat())
+            entry = Entry(uuid.uuid4().hex, draft, date=_today())
             row = documents.encode(entry).encode()
             self._workspace.make_room(len(row))
             self._write([row, *self._rows()])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from poetry_core.text import Text
 from poetry_core.workspace import documents
@@ -57,6 +57,8 @@ class Bench:
     page: int = 0  # of the anthology
     text: str = ""  # in Check: the box's text and the form that the desk stands for
     form: str = ""
+    texts: dict[str, str] = field(default_factory=dict)  # in Check: the box, for each poem of Undo
+    part: int | None = None  # in Check: which of several poems in the box was chosen; 0 is all
     only_typed: bool = False  # in Check: nothing has been done to the poem on the desk itself
 
 

@@ -48,11 +48,9 @@ class Import:
 
 def _with_the_paste_named(message: Text) -> Text:
     """The reader treats a paste as a file with an English name."""
-    at_a_start = rf"(^|(?<=。)){PASTED}\b ?"
-    return Text(
-        re.sub(rf"^{PASTED} (?=can)", "What you pasted ", message.en),
-        re.sub(at_a_start, "所输入的文字", message.zh, count=1),
-    )
+    en = re.sub(rf"(^|(?<=\. )){PASTED}(: it\b|\b)", "What you pasted", message.en, count=1)
+    zh = re.sub(rf"(^|(?<=。)){PASTED}\b ?", "所输入的文字", message.zh, count=1)
+    return Text(en, zh)
 
 
 @contextmanager

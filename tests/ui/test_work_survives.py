@@ -81,6 +81,50 @@ def test_mends_survive_check_and_a_kept_poem_returns_as_it_was(page):
     expect(page.locator("#anthology .slip")).to_have_count(1)
 
 
+def test_mending_leaves_the_rest_of_the_box_and_undo_brings_back_an_earlier_box(page):
+    tab(page, "Check")
+    text, verdict = box(page, "poem-to-check"), page.locator("#verdict")
+    pasted = "《春晚》\n序：是日大雨，因思故人。\n春江一夜雨　小船过前溪\n两岸花初落　黄莺不住啼\n注：溪在村东。"
+    text.fill(pasted)
+    expect(verdict.locator(".wrong")).to_have_count(1)
+    verdict.locator(".wrong").click()
+    verdict.locator("[data-act=own]").fill("艇")
+    page.keyboard.press("Enter")
+    expect(text).to_have_value(pasted.replace("船", "艇"))
+
+    text.fill(
+        "登楼\n白日依山尽，黄河入海流。欲穷千里目，更上一层楼。\n\n夜思\n床前明月光，疑是地上霜。举头望明月，低头思故乡。"
+    )
+    expect(verdict.locator(".byline b")).to_have_text("登楼")
+    second = changes(page, verdict.get_by_role("button", name="夜思").click, "verdict")
+    assert second.startswith("床前明月光") and len(second) == 20
+    changes(page, lambda: press(page, "Undo"), "verdict")
+    press(page, "Undo")
+    expect(text).to_have_value(pasted.replace("船", "艇"))
+
+
+def test_a_poem_that_rhymes_in_mandarin_is_offered_that_book(page):
+    tab(page, "Check")
+    box(page, "poem-to-check").fill("小院起秋风，窗前一盏灯。故人千里外，何处望归程。")
+    press(page, "Check by 中华新韵")
+    expect(page.locator("#verdict .standing")).to_contain_text("keeps the rules")
+
+
+def test_a_half_typed_title_and_a_dedication_outlast_a_stray_click(page):
+    page.locator("#desk .byline summary").click()
+    page.locator("#desk [name=title]").fill("未完")
+    press(page, "☆ Keep")
+    page.locator("#anthology .fold > summary").click()
+    expect(page.locator("#desk [name=title]")).to_have_value("未完")
+    page.locator("#anthology .editor summary").click()
+    page.locator("#anthology [name=dedication]").fill("给母亲")
+    page.keyboard.press("Enter")
+    expect(page.locator("#anthology .editor summary")).to_contain_text("给母亲")
+    press(page, "★ Kept")  # it asks, and Playwright declines
+    settle(page)
+    expect(page.locator("#anthology .slip")).to_have_count(1)
+
+
 def test_an_import_is_never_merged_with_the_one_before(page, starter, tmp_path):
     tab(page, "Train")
     report = page.locator("#corpus-report")

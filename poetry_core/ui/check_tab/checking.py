@@ -4,30 +4,28 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 import gradio as gr
+from markupsafe import Markup
 
-from poetry_core.corpus.reader import read
-from poetry_core.poem.record import split_like
-from poetry_core.prosody.books import BOOKS
+from poetry_core.poem.record import Poem, split_like
 from poetry_core.prosody.checker import check_poem
-from poetry_core.text import InputError, Text, require_range
+from poetry_core.text import Text
+from poetry_core.ui.check_tab.box import poems_in, with_poem
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.desk.actions import act, place
-from poetry_core.ui.desk.patterns import form_menu
+from poetry_core.ui.desk.patterns import book_menu, form_menu
 from poetry_core.ui.desk.poem_text import as_text
 from poetry_core.ui.desk.precedents import show_precedents
 from poetry_core.ui.desk.showing import show_desk
-from poetry_core.ui.markup import options, t
+from poetry_core.ui.markup import button, html, notice, pressed, t, tag
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace.benches import Bench, opened
-from poetry_core.workspace.imports import naming_the_paste
 from poetry_core.writing.desk import Desk
-from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft
 from poetry_core.writing.spans import line_around
 
-LONGEST_PASTE = 3000
+_MANDARIN = "xinyun"
 _BENCH = "check"
 _SAME_POEM = 0.6  # two texts this alike are one poem in the typing
 _FAULTY = "春江一夜雨，\n小船过前溪。\n两岸花初落，\n黄莺不住鸣。"
@@ -41,12 +39,7 @@ _EXAMPLES = {
 }  # fmt: skip
 
 
-def _draft_in(text: str, form: str, book: str) -> Draft:
-    if not text.strip():
-        raise InputError("Type or paste a poem.", "请输入或贴上一首诗。")
-    require_range(Text("The length of the text", "文字长度"), len(text), 1, LONGEST_PASTE)
-    with naming_the_paste():
-        poem = read(text=text, layout="one", keep_all=True).poems[0]
+def _as_draft(poem: Poem, form: str, book: str) -> Draft:
     found = check_poem(poem, form, book).form
     if form and found.shape != poem.shape:
         shown = split_like("".join(poem.shown), found.shape)
@@ -67,17 +60,19 @@ def _with_readings_of(old: Draft, new: Draft) -> Draft:
     return replace(new, readings=tuple(kept))
 
 
-def _follow_the_box(bench: Bench, text: str, form: str, book: str) -> None:
+def _part_in_hand(bench: Bench, poems: list[Poem]) -> int:
+    """Which of `poems_in` is checked. A second title shows that the text is not one poem."""
+    if bench.part is not None and bench.part < len(poems):
+        return bench.part
+    return 1 if any(poem.title for poem in poems[2:]) else 0
+
+
+def _take_up(bench: Bench, draft: Draft) -> None:
+    """Put what was typed on the desk."""
     old = bench.desk
-    if old and (text, form) == (bench.text, bench.form):
-        if book != old.draft.book:
-            draft, request = replace(old.draft, book=book), replace(old.request, book=book)
-            bench.desk = replace(old.unselected(), draft=draft, request=request)
-        return
-    draft = _draft_in(text, form, book)
     if old is None:
         bench.desk, bench.tones, bench.only_typed = Desk.holding(draft), True, True
-    elif (draft.poem, form, book) != (old.draft.poem, old.draft.form, old.draft.book):
+    elif (draft.poem, draft.form, draft.book) != (old.draft.poem, old.draft.form, old.draft.book):
         new = Desk.holding(_with_readings_of(old.draft, draft))
         likeness = SequenceMatcher(None, old.draft.text, draft.text).ratio()
         if bench.only_typed and likeness > _SAME_POEM:  # keystrokes do not fill the undo history
@@ -85,26 +80,65 @@ def _follow_the_box(bench: Bench, text: str, form: str, book: str) -> None:
         else:
             place(bench, new)
         bench.only_typed, bench.offer = True, None
-    bench.text, bench.form = text, form
+
+
+def _note_the_box(bench: Bench, desk: Desk, text: str) -> None:
+    """Undo brings back each poem with the text that it stood in."""
+    texts = bench.texts | {as_text(desk.draft.poem): text}
+    in_reach = {as_text(each.draft.poem) for each in (*desk.past, desk)}
+    bench.text, bench.form = text, desk.draft.form
+    bench.texts = {poem: box for poem, box in texts.items() if poem in in_reach}
+
+
+def _follow_the_box(bench: Bench, text: str, form: str, book: str) -> None:
+    old = bench.desk
+    if old and (text, form) == (bench.text, bench.form):
+        if book != old.draft.book:
+            draft, request = replace(old.draft, book=book), replace(old.request, book=book)
+            bench.desk = replace(old.unselected(), draft=draft, request=request)
+        return
+    poems = poems_in(text)
+    if len(poems) == 1:
+        bench.part = None
+    _take_up(bench, _as_draft(poems[_part_in_hand(bench, poems)], form, book))
+    if bench.desk:
+        _note_the_box(bench, bench.desk, text)
+
+
+def _parts(bench: Bench) -> Markup | None:
+    poems = poems_in(bench.text)
+    if len(poems) == 1:
+        return None
+    labels = [Text("all as one", "合为一首"), *(poem.title or poem.shown[0] for poem in poems[1:])]
+    in_hand = _part_in_hand(bench, poems)
+    chips = [
+        button(label, "part", number, aria_pressed=pressed(number == in_hand))
+        for number, label in enumerate(labels)
+    ]
+    about = Text("This may be several poems. Check:", "这可能是几首诗。检查：")
+    return tag("div.chips.tools", tag("span.hint", about), chips)
+
+
+def _kinder_book(draft: Draft) -> Markup | None:
+    """Many who write today rhyme by Mandarin, and have not said so."""
+    if draft.book == _MANDARIN or draft.verdict().regulated:
+        return None
+    if not replace(draft, book=_MANDARIN).verdict().regulated:
+        return None
+    found = Text("By today's Mandarin it has no fault.", "按普通话的读音，这首诗完全合律。")
+    return notice(found, " ", button(Text("Check by 中华新韵", "改用中华新韵"), "mandarin"))
 
 
 class Checking:
     def __init__(self, page: Page) -> None:
         with gr.Row(equal_height=False):
             with gr.Column(scale=2, min_width=300):
-                self.text = gr.Textbox(
-                    _FAULTY,
-                    label=t(
-                        "A poem, a ci or a couplet, in either script",
-                        "一首诗、词或一副对联，繁简皆可",
-                    ),
-                    lines=5,
-                    elem_id="poem-to-check",
+                label = t(
+                    "A poem, a ci or a couplet, in either script", "一首诗、词或一副对联，繁简皆可"
                 )
-                tries = examples(
-                    "check-examples",
-                    [(label, {"poem-to-check": text}) for label, text in _EXAMPLES.items()],
-                )
+                self.text = gr.Textbox(_FAULTY, label=label, lines=5, elem_id="poem-to-check")
+                listed = [(name, {"poem-to-check": text}) for name, text in _EXAMPLES.items()]
+                tries = examples("check-examples", listed)
                 with gr.Row():
                     self.form = gr.Dropdown(
                         [(t("detect it", "自动识别"), ""), *form_menu()],
@@ -113,13 +147,7 @@ class Checking:
                         min_width=120,
                         elem_id="check-form",
                     )
-                    self.book = gr.Dropdown(
-                        options(BOOKS),
-                        value=Request.book,
-                        label=t("Rhyme book", "韵书"),
-                        min_width=120,
-                        elem_id="check-book",
-                    )
+                    self.book = book_menu("check-book", min_width=120)
                 go = gr.Button(t("Check", "检查"), variant="primary", elem_id="check")
             with gr.Column(scale=3, min_width=300):
                 self.desk = view("verdict")
@@ -129,20 +157,35 @@ class Checking:
         panel.offer(tries, [self.text, self.form])
         panel.on([self.desk], self.click)
 
+    def _follow(self, bench: Bench, visit: Visit) -> None:
+        _follow_the_box(bench, visit[self.text], visit[self.form], visit[self.book])
+
     def draw(self, visit: Visit) -> Updates:
         with opened(visit.workspace, _BENCH) as bench:
-            _follow_the_box(bench, visit[self.text], visit[self.form], visit[self.book])
-            return {self.desk: parts(show_desk(bench, visit), show_precedents(bench, visit))}
+            self._follow(bench, visit)
+            above = html(_parts(bench), _kinder_book(bench.desk.draft) if bench.desk else None)
+            return {self.desk: parts(above, show_desk(bench, visit), show_precedents(bench, visit))}
 
     def click(self, visit: Visit) -> Updates:
+        if visit.click.act == "mandarin":
+            return {self.book: _MANDARIN}
         with opened(visit.workspace, _BENCH) as bench:
-            before = bench.desk
-            act(bench, visit)
-            if not (before and bench.desk):
+            if visit.click.act == "part":
+                bench.part, bench.text = visit.click.number, ""  # so the box is read again
                 return {}
-            bench.only_typed = False
-            poem = bench.desk.draft.poem
-            if poem != before.draft.poem:
-                bench.text = as_text(poem)
-            bench.form = bench.desk.draft.form
-            return {self.text: bench.text, self.form: bench.form, self.book: bench.desk.draft.book}
+            return self._mend(bench, visit)
+
+    def _mend(self, bench: Bench, visit: Visit) -> Updates:
+        self._follow(bench, visit)  # the box may have changed since the desk was drawn
+        before = bench.desk
+        act(bench, visit)
+        if not (before and bench.desk):
+            return {}
+        bench.only_typed = False
+        old, new, text = before.draft.poem, bench.desk.draft.poem, bench.text
+        if new != old and visit.click.act == "undo":
+            text = bench.texts.get(as_text(new), as_text(new))
+        elif new != old:
+            text = with_poem(text, old, new)
+        _note_the_box(bench, bench.desk, text)
+        return {self.text: text, self.form: bench.form, self.book: bench.desk.draft.book}

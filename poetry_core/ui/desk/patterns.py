@@ -1,13 +1,18 @@
-"""The list of forms and tunes, and a form's pattern."""
+"""The lists of forms, tunes and rhyme books, and a form's pattern."""
 
+from typing import Any
+
+import gradio as gr
 from markupsafe import Markup
 
 from poetry_core.poem.record import FORMS
 from poetry_core.poem.script import simplified
+from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, OTHER_FORMS, UNKNOWN, Form
 from poetry_core.prosody.tunes import Tune, aliases_of, patterns_of, tunes
 from poetry_core.text import Text
-from poetry_core.ui.markup import hint, html, t, tag
+from poetry_core.ui.markup import hint, html, options, t, tag
+from poetry_core.writing.request import Request
 
 MARKS = {
     LEVEL: ("○", Text("level", "平")),
@@ -48,6 +53,11 @@ def form_menu() -> list[tuple[str, str]]:
     for usual in tunes().values():
         menu += _entries(usual)
     return menu
+
+
+def book_menu(name: str, **look: Any) -> gr.Dropdown:
+    label = t("Rhyme book", "韵书")
+    return gr.Dropdown(options(BOOKS), value=Request.book, label=label, elem_id=name, **look)
 
 
 def simplifications() -> dict[str, str]:

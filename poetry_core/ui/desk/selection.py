@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from poetry_core.poem.glosses import gloss
-from poetry_core.prosody.forms import LEVEL, OBLIQUE
+from poetry_core.prosody.forms import TONE_NAMES
 from poetry_core.prosody.pinyin import Sound
 from poetry_core.text import Text
 from poetry_core.ui.desk.offers import show_choices, show_parallels, show_words
@@ -70,6 +70,16 @@ def _reading(sheet: Sheet, position: int) -> Markup:
     )
 
 
+def _tone_wanted(sheet: Sheet, position: int) -> Text | None:
+    """A line that breaks 粘 or 对 is scanned in its own wrong pattern, which is no guide."""
+    verdict = sheet.verdict
+    wanted = verdict.wanted_tone(position)
+    is_misled = verdict.tones[position] == wanted and any(
+        fault.position == position and fault.rule in ("失对", "失粘") for fault in verdict.faults
+    )
+    return TONE_NAMES.get(wanted) if sheet.desk.draft.rules == "strict" and not is_misled else None
+
+
 def _about(sheet: Sheet, visit: Visit, position: int) -> Markup:
     desk, model = sheet.desk, label_of(visit.model_ref)
     about = [
@@ -78,15 +88,13 @@ def _about(sheet: Sheet, visit: Visit, position: int) -> Markup:
             f"由{model.zh}按上下文打分，第一个是现在用的。",
         )
     ]
-    wanted = sheet.verdict.pattern[position : position + 1]
     if desk.phrase and desk.phrase.rhymes:
         about.append(
             Text(" × counts Tang and Song lines that end so.", "× 是唐宋诗词以此收句的次数。")
         )
     elif desk.phrase and desk.phrase.offers.present.uses is not None:
         about.append(Text(" × counts uses by Tang and Song poets.", "× 是唐宋诗人用过的次数。"))
-    elif not desk.phrase and desk.draft.rules == "strict" and wanted in (LEVEL, OBLIQUE):
-        tone = MARKS[wanted][1]
+    elif not desk.phrase and (tone := _tone_wanted(sheet, position)):
         about.append(Text(f" This place is {tone.en}.", f"此处宜{tone.zh}。"))
     return tag("p.hint", about)
 

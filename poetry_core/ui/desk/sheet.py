@@ -34,6 +34,14 @@ WRONG = Text("wrong", "出律")
 _FITTED = 11  # characters; the type shrinks until a line this long fits, and a longer one wraps
 
 
+def _standing(verdict: Verdict) -> Text:
+    if verdict.regulated:
+        return Text("✓ keeps the rules", "✓ 合律")
+    if count := sum(fault.rule != "体裁" for fault in verdict.faults):
+        return Text(f"✗ {count} to mend", f"✗ {count} 处不合")
+    return Text("not regulated verse", "不是近体诗")
+
+
 @dataclass(frozen=True)
 class Sheet:
     """A desk, and how the person wants to see it."""
@@ -124,14 +132,13 @@ class Sheet:
         )
 
     def _caption(self) -> Markup:
-        verdict, faults = self.verdict, len(self.verdict.faults)
-        standing = Text(f"✗ {faults} to mend", f"✗ {faults} 处不合")
+        verdict = self.verdict
         name = verdict.name or Text("free form", "古体")
         return tag(
             "p.caption",
             tag("b", Text("nearest: ", "最接近：") if verdict.nearest else None, name),
             tag("span", " ".join(dict.fromkeys(verdict.rhymes))),
-            tag("span.standing", standing if faults else Text("✓ keeps the rules", "✓ 合律")),
+            tag("span.standing", _standing(verdict)),
         )
 
     def _source(self) -> Markup:

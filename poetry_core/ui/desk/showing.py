@@ -75,7 +75,8 @@ def _tools(sheet: Sheet, visit: Visit, is_searching: bool) -> Markup:
         "author": poem.author,
     }
     if entry := Anthology(visit.workspace).find(to_keep(desk)):
-        keep = button(Text("★ Kept", "★ 已收藏"), "remove", entry.id)
+        asks = flag(not entry.is_as_kept_today)  # its dedication and date would go with it
+        keep = button(Text("★ Kept", "★ 已收藏"), "remove", entry.id, data_confirm=asks)
     else:
         keep = button(Text("☆ Keep", "☆ 收藏"), "keep")
     return tag(

@@ -9,10 +9,9 @@ from poetry_core.modelfile.file import read_header
 from poetry_core.models.config import PLAIN_MANNER
 from poetry_core.paths import SHIPPED_MODEL
 from poetry_core.poem.record import FORM_OF_SHAPE
-from poetry_core.prosody.books import BOOKS
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Control
-from poetry_core.ui.desk.patterns import form_menu
+from poetry_core.ui.desk.patterns import book_menu, form_menu
 from poetry_core.ui.markup import options, t
 from poetry_core.ui.view import Examples, examples, view
 from poetry_core.ui.visit import Visit
@@ -163,9 +162,7 @@ def _tunes_and_rhyme() -> tuple[list[Control], gr.HTML]:
             rhyme = _line(
                 "rhyme", "Rhyme: a character or group", "韵：一个韵字或韵部", min_width=120
             )
-            book = gr.Dropdown(
-                options(BOOKS), value=Request.book, label=t("Rhyme book", "韵书"), elem_id="book"
-            )
+            book = book_menu("book")
         manner = gr.Dropdown(
             manner_menu(read_header(SHIPPED_MODEL).config.manners),
             value="",

@@ -1,0 +1,83 @@
+"""The text in the Check box. It may hold more than the poem (a preface, a date, notes, other poems),
+so a change to the poem is made in place, and the rest stays as it was typed."""
+
+from difflib import SequenceMatcher
+
+from poetry_core.corpus.reader import read
+from poetry_core.poem.record import LOST, Poem, split_like
+from poetry_core.poem.script import is_han, tidy
+from poetry_core.text import InputError, Text, require_range
+from poetry_core.workspace.imports import naming_the_paste
+
+LONGEST_PASTE = 3000
+
+
+def _as_read(character: str) -> str:
+    """What stands for it in a poem: □ for a letter or a digit, and nothing for punctuation."""
+    plain = tidy(character)
+    if is_han(plain):
+        return plain
+    return LOST if plain.isalnum() or plain == LOST else ""
+
+
+def _places(text: str, poem: Poem) -> dict[int, int]:
+    """For each position of the poem, where it is in the text."""
+    indexes = [index for index, character in enumerate(text) if _as_read(character)]
+    stream = [_as_read(text[index]) for index in indexes]
+    verse = list(map(_as_read, "".join(poem.shown)))
+    places = {}
+    for block in SequenceMatcher(None, verse, stream, autojunk=False).get_matching_blocks():
+        for step in range(block.size):
+            places[block.a + step] = indexes[block.b + step]
+    return places
+
+
+def _with_its_own_signs(poem: Poem, text: str) -> Poem:
+    """No rhyme book has 〇 or the W of WiFi, but they are shown as typed all the same."""
+    if LOST not in poem.text:
+        return poem
+    shown = list("".join(poem.shown))
+    for position, index in _places(text, poem).items():
+        if shown[position] == LOST:
+            shown[position] = text[index]
+    return poem.shown_as(split_like("".join(shown), poem.shape))
+
+
+def poems_in(text: str) -> list[Poem]:
+    """The whole text as one poem and then, if it may be several, each of them."""
+    if not text.strip():
+        raise InputError("Type or paste a poem.", "请输入或贴上一首诗。")
+    require_range(Text("The length of the text", "文字长度"), len(text), 1, LONGEST_PASTE)
+    with naming_the_paste():
+        whole = read(text=text, layout="one", keep_all=True).poems[0]
+    try:
+        several = read(text=text, keep_all=True).poems
+    except InputError:  # a lone line is too little to be found by itself
+        several = []
+    found = [whole, *several] if len(several) > 1 else [whole]
+    return [_with_its_own_signs(poem, text) for poem in found]
+
+
+def _with_heading(above: str, old: Poem, new: Poem) -> str:
+    """`above` is the text that comes before the verse."""
+    if new.title != old.title:
+        head, found, tail = above.rpartition(old.title) if old.title else ("", "", above)
+        above = head + new.title + tail if found else f"{above}{new.title}\n"
+    if new.author != old.author:
+        head, found, tail = above.rpartition(old.author) if old.author else ("", "", above)
+        above = head + new.author + tail if found else f"{above}作者：{new.author}\n"
+    return above
+
+
+def with_poem(text: str, old: Poem, new: Poem) -> str:
+    """The text with `new` where it had `old`."""
+    places, characters = _places(text, old), list(text)
+    start, end = min(places.values(), default=0), max(places.values(), default=-1)
+    if new.shape == old.shape and len(places) == len(old.text):
+        pairs = zip("".join(old.shown), "".join(new.shown), strict=True)
+        for position, (was, now) in enumerate(pairs):
+            if now != was:
+                characters[places[position]] = now
+    else:
+        characters[start : end + 1] = str(new)[:-1]  # the text's last stop stays
+    return _with_heading(text[:start], old, new) + "".join(characters[start:])

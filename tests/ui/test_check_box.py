@@ -1,0 +1,56 @@
+"""A change on the Check desk is made in the box, and nothing else there moves."""
+
+import pytest
+
+from poetry_core.text import InputError
+from poetry_core.ui.check_tab.box import poems_in, with_poem
+from poetry_core.writing.revision import Draft
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "白日依山盡，黃河入海流。\n欲窮千里目，更上一層樓。",
+        "《登楼》\n作者：王之涣\n2024年10月1日于蒲州\n白日依山尽①，黄河（huáng hé）入海流。\n欲穷千里目，更上一层楼。😀\n注：楼在河东。",
+        "白⽇依山尽 黄\u200b河入海流 欲穷千里目 更上一层楼",
+        "白日依山尽黄河入海流欲穷千里目更上一层楼",
+    ],
+)
+def test_one_character_changes_and_no_other(text):
+    old = poems_in(text)[0]
+    new = Draft(old).replaced([8], "漢").poem
+    assert with_poem(text, old, new) == text.replace("海", "漢")
+
+
+def test_a_title_that_quotes_the_poem_is_not_taken_for_it():
+    text = "《白日依山尽》\n白日依山尽，黄河入海流。欲穷千里目，更上一层楼。"
+    old = poems_in(text)[0]
+    changed = with_poem(text, old, Draft(old).replaced([0], "落").poem)
+    assert changed.startswith("《白日依山尽》\n落日依山尽")
+
+
+@pytest.mark.parametrize("heading", ["", "《旧题》\n", "旧题\n作者：张三\n"])
+def test_a_new_title_and_author_are_read_back(heading):
+    text = heading + "白日依山尽，黄河入海流。欲穷千里目，更上一层楼。\n注：楼在河东。"
+    old = poems_in(text)[0]
+    new = old._replace(title="登楼", author="王之涣")
+    changed = with_poem(text, old, new)
+    assert poems_in(changed) == [new] and changed.endswith("注：楼在河东。")
+
+
+def test_a_poem_of_another_shape_takes_the_old_ones_place():
+    text = "登楼\n白日依山尽，黄河入海流。\n注：楼在河东。"
+    old = poems_in(text)[0]
+    new = old._replace(lines=("海阔", "天高"))
+    assert with_poem(text, old, new) == "登楼\n海阔，天高。\n注：楼在河东。"
+
+
+def test_signs_that_no_rhyme_book_has_are_shown_as_typed():
+    poem = poems_in("二〇二四又新春，打开QQ看故人。")[0]
+    assert poem.shown == ("二〇二四又新春", "打开QQ看故人")
+    assert any(fault.message.en.startswith("Q is in no") for fault in Draft(poem).verdict().faults)
+
+
+def test_a_refusal_speaks_of_the_paste_and_not_of_a_file():
+    with pytest.raises(InputError, match="What you pasted holds no Chinese verse"):
+        poems_in("hello world")
