@@ -15,8 +15,9 @@ import random
 import resource
 import tempfile
 import time
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from peers import SmallGpt, TunedLstm, run_peer
@@ -24,6 +25,7 @@ from peers import SmallGpt, TunedLstm, run_peer
 from poetry_core.corpus.download import get
 from poetry_core.corpus.store import load_poems, save_poems
 from poetry_core.modelfile.file import load_model
+from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import FORM_OF_SHAPE, Poem
 from poetry_core.training.data import Data
 from poetry_core.training.devices import best_device
@@ -31,123 +33,117 @@ from poetry_core.training.loop import Training
 from poetry_core.training.recipe import Recipe
 from scripts.splits import split_off_test
 
-PEERS = {"tuned LSTM": TunedLstm, "small GPT": SmallGpt}
-Curve = list[tuple[float, float]]
+PEERS = {"lstm": TunedLstm, "gpt": SmallGpt}
+CONTENDERS = ("ours", "ngram", *PEERS, "textbook")
+_TEXTBOOK_LOOKS = 6
+
+
+class Result(NamedTuple):
+    seconds: float
+    perplexity: float
 
 
 def prepare(name: str, folder: Path) -> None:
     """tang: its four forms. song-N: N Song poems in the four forms. ci. all: Tang and Song, whole."""
-    poems: list[Poem] = get("tang") + get("song") if name == "all" else get(name.partition("-")[0])
+    source, _, count = name.partition("-")
+    poems: list[Poem] = get("tang") + get("song") if name == "all" else get(source)
     if name not in ("all", "ci"):
         poems = [poem for poem in poems if poem.shape in FORM_OF_SHAPE]
     training, test = split_off_test(poems)
-    shuffle = random.Random(0).sample
-    save_poems(shuffle(training, int(name[5:])) if "-" in name else training, folder / "train")
-    save_poems(shuffle(test, min(len(test), 750 if name == "tang" else 300)), folder / "test")
+    sample = random.Random(0).sample
+    save_poems(sample(training, int(count)) if count else training, folder / "train")
+    save_poems(sample(test, min(len(test), 750 if name == "tang" else 300)), folder / "test")
 
 
-def contend(name: str, seconds: float, threads: int, folder: Path) -> tuple[Curve, int]:
+def _perplexity(model: Model, test: list[Poem]) -> float:
+    return math.exp(model.loss([poem.lines for poem in test]))
+
+
+def _run_textbook(
+    poems: list[Poem], test: list[Poem], seconds: float, clock: Callable[[], float]
+) -> Iterator[tuple[float, float]]:
+    """The clock stands still while it is scored on the test poems."""
+    paused, looks = 0.0, 1
+    recipe = Recipe(preset="textbook", seconds=seconds)
+    training = Training(poems, recipe, clock=lambda: clock() - paused)
+    for point in training:
+        if point.progress >= looks / _TEXTBOOK_LOOKS:
+            began = clock()
+            yield point.seconds, _perplexity(training.snapshot(), test)
+            paused, looks = paused + clock() - began, looks + 1
+
+
+def contend(name: str, seconds: float, threads: int, folder: Path) -> tuple[list[Result], int]:
+    """One run's results, and its peak memory in MB."""
     torch.set_num_threads(threads)
     device = best_device()
     clock = time.process_time if threads == 1 and device.type == "cpu" else time.perf_counter
     poems, test = load_poems(folder / "train"), load_poems(folder / "test")
-    lines, out = [poem.lines for poem in test], folder / "model.safetensors"
     if name in PEERS:
         data = Data(poems, None, None)
-        curve = list(
-            run_peer(
-                PEERS[name], data.poems, test, data.vocabulary.characters, seconds, clock, device
-            )
-        )
-    elif name == "textbook RNN":
-        curve, paused = [], 0.0
-        training = Training(
-            poems, Recipe(preset="textbook", seconds=seconds), clock=lambda: clock() - paused
-        )
-        for point in training:
-            if point.step and point.progress >= (len(curve) + 1) / 6 - 1e-3:
-                began = clock()
-                curve.append((point.seconds, math.exp(training.snapshot().loss(lines))))
-                paused += clock() - began
+        characters = data.vocabulary.characters
+        curve = list(run_peer(PEERS[name], data.poems, test, characters, seconds, clock, device))
+    elif name == "textbook":
+        curve = list(_run_textbook(poems, test, seconds, clock))
     else:
-        began, recipe = clock(), Recipe(seconds=seconds)
-        Training(
-            poems,
-            replace(recipe, arch="ngram") if name == "n-gram" else recipe,
-            out=out,
-            clock=clock,
-        ).finish()
-        curve = [(clock() - began, math.exp(load_model(out).loss(lines)))]
-    return curve, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        recipe = Recipe(arch="ngram" if name == "ngram" else None, seconds=seconds)
+        began, out = clock(), folder / "model.safetensors"
+        Training(poems, recipe, out=out, clock=clock).finish()
+        curve = [(clock() - began, _perplexity(load_model(out), test))]
+        out.unlink()
+    results = [Result(round(at, 2), round(perplexity, 1)) for at, perplexity in curve]
+    return results, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 
 
-def plot(curves: dict[str, Curve], path: Path) -> None:
+def verdict(curves: dict[str, list[Result]]) -> str:
+    theirs = [result for name in PEERS for result in curves.get(name, [])]
+    if not theirs or "ours" not in curves:
+        return "There is no ratio without both ours and a peer."
+    best = min(theirs, key=lambda result: result.perplexity)
+    as_good = [ours.seconds for ours in curves["ours"] if ours.perplexity <= best.perplexity]
+    reached = f"The better peer reaches {best.perplexity} at {best.seconds} s"
+    if not as_good:
+        return f"{reached}; ours never does."
+    soonest = min(as_good)
+    return f"{reached}; ours is there by {soonest} s, {best.seconds / soonest:.0f}x sooner."
+
+
+def plot(curves: dict[str, list[Result]], path: Path) -> None:
     import plotly.graph_objects as go
 
-    traces = [
-        go.Scatter(
-            x=[s for s, _ in curve], y=[p for _, p in curve], name=name, mode="lines+markers"
-        )
-        for name, curve in curves.items()
-    ]
-    axes = {
-        "xaxis": {"type": "log", "title": "seconds"},
-        "yaxis": {"type": "log", "title": "held-out perplexity"},
-    }
-    go.Figure(traces, {"template": "simple_white", **axes}).write_html(path)
+    figure = go.Figure(layout={"template": "simple_white"})
+    for name, curve in curves.items():
+        seconds, perplexities = zip(*curve, strict=True)
+        figure.add_scatter(x=seconds, y=perplexities, name=name, mode="lines+markers")
+    figure.update_xaxes(type="log", title="seconds")
+    figure.update_yaxes(type="log", title="held-out perplexity")
+    figure.write_html(path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", choices=("tang", "song-300", "song-3000", "ci", "all"))
-    parser.add_argument("--seconds", type=float, default=450, help="for each peer")
-    parser.add_argument(
-        "--budgets", type=float, nargs="+", default=[3, 4.5, 7.5, 15, 60], help="for ours"
-    )
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--no-textbook", action="store_true")
-    parser.add_argument("--plot", type=Path)
+    add = parser.add_argument
+    add("corpus", choices=("tang", "song-300", "song-3000", "ci", "all"))
+    add("--seconds", type=float, default=450, help="for each peer")
+    add("--budgets", type=float, nargs="+", default=[1, 1.5, 2, 4.5, 15, 60], help="for ours")
+    add("--only", choices=CONTENDERS, nargs="+", default=CONTENDERS)
+    add("--threads", type=int, default=1)
+    add("--plot", type=Path)
     options = parser.parse_args()
-    entries = [("Tuiqiao", budget) for budget in options.budgets] + [("n-gram", options.seconds)]
-    entries += [
-        (name, options.seconds) for name in (*PEERS, *["textbook RNN"] * (not options.no_textbook))
-    ]
-    curves: dict[str, Curve] = {}
+    curves: dict[str, list[Result]] = {}
     with (
         tempfile.TemporaryDirectory() as folder,
         multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
     ):
         pool.apply(prepare, (options.corpus, Path(folder)))
-        for name, seconds in entries:
-            curve, megabytes = pool.apply(contend, (name, seconds, options.threads, Path(folder)))
-            curves.setdefault(name, []).extend(curve)
-            at, best = min(curve, key=lambda point: point[1])
-            print(
-                json.dumps(
-                    {
-                        "name": name,
-                        "budget": seconds,
-                        "seconds": round(at, 1),
-                        "perplexity": round(best, 1),
-                        "peak_mb": megabytes,
-                    }
-                ),
-                flush=True,
-            )
-    at, target = min(
-        (point for name in PEERS for point in curves[name]), key=lambda point: point[1]
-    )
-    ours = min(
-        (seconds for seconds, perplexity in curves["Tuiqiao"] if perplexity <= target), default=None
-    )
-    print(
-        f"The best peer reaches {target:.1f} at {at:.1f} s; "
-        + (
-            f"ours is there by {ours:.1f} s, {at / ours:.0f}x sooner."
-            if ours
-            else "ours never does."
-        )
-    )
+        for name in options.only:
+            for budget in options.budgets if name == "ours" else [options.seconds]:
+                entry = name, budget, options.threads, Path(folder)
+                curve, megabytes = pool.apply(contend, entry)
+                curves.setdefault(name, []).extend(curve)
+                record = {"name": name, "budget": budget, "curve": curve, "peak_mb": megabytes}
+                print(json.dumps(record), flush=True)
+    print(verdict(curves))
     if options.plot:
         plot(curves, options.plot)
 
