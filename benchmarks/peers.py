@@ -14,7 +14,7 @@ from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Vocabulary
 from poetry_core.poem.record import Poem, punctuate
 from poetry_core.training.data import batches
-from poetry_core.training.devices import has_bfloat16
+from poetry_core.training.precision import has_bfloat16
 
 WIDTH, HEADS, LAYERS = 128, 4, 4
 BATCH = 660  # characters, which are about 770 tokens

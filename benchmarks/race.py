@@ -8,6 +8,7 @@ charged from the cleaned poems to the saved file. One thread is timed in CPU sec
 """
 
 import argparse
+import gc
 import json
 import math
 import multiprocessing
@@ -79,6 +80,7 @@ def contend(name: str, seconds: float, threads: int, folder: Path) -> tuple[list
     device = best_device()
     clock = time.process_time if threads == 1 and device.type == "cpu" else time.perf_counter
     poems, test = load_poems(folder / "train"), load_poems(folder / "test")
+    gc.collect()  # what loading the poems left to do is no contender's work
     if name in PEERS:
         data = Data(poems, None, None)
         characters = data.vocabulary.characters

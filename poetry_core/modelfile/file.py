@@ -42,7 +42,7 @@ class Header:
 
 def _compact(tensor: Tensor) -> Tensor:
     tensor = tensor.detach().cpu().contiguous()
-    return tensor.clamp(-_HALF_LIMIT, _HALF_LIMIT).half() if tensor.is_floating_point() else tensor
+    return tensor.half().clamp_(-_HALF_LIMIT, _HALF_LIMIT) if tensor.is_floating_point() else tensor
 
 
 def save_model(model: Model, path: str | Path) -> None:

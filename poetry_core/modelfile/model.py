@@ -17,7 +17,7 @@ from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Vocabulary, frequencies_of
 from poetry_core.poem.record import Poem
 
-_SCORED_AT_ONCE = 512  # characters; their logits then stay in the processor's cache
+_SCORED_AT_ONCE = 256  # characters; their logits then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Model:
         parts = []
         for start in range(0, len(batch.tokens), at_once):
             part = batch.map(itemgetter(slice(start, start + at_once))).to(device)
-            logprobs = log_probabilities(self.network(part))
+            logprobs = log_probabilities(self.network(part).float())
             parts.append(logprobs.gather(2, part.tokens[..., None])[..., 0].cpu())
         return torch.cat(parts).masked_fill(batch.tokens == BLANK, 0)
 

@@ -83,7 +83,7 @@ class Transformer(nn.Module):
         nn.init.constant_(self.norm.weight, 0.3)  # about the size of an LSTM's output
 
     def stream_of(self, inputs: Tensor, done: int = 0) -> Tensor:
-        stream: Tensor = self.enter(inputs)
+        stream: Tensor = self.enter(inputs).float()  # blocks add to it, so never in bfloat16
         if self.positions is None:
             return stream
         positions = torch.arange(done, done + inputs.shape[1], device=inputs.device)

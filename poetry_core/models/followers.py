@@ -5,6 +5,7 @@ times quicker. So the counts give each candidate a bonus, and the network learns
 (tones, rhyme, parallelism, sense) and how far to trust them at each step.
 """
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from poetry_core.models.batch import Batch
 from poetry_core.models.ngram import tally
 from poetry_core.models.places import PLACES
-from poetry_core.models.vocabulary import BLANK
+from poetry_core.models.vocabulary import BLANK, Integers
 
 COUNTED = 6000  # only ids below this are counted; a pair's key is first * COUNTED + second
 _DISCOUNT = 0.75
@@ -20,11 +21,18 @@ _STEPS = 20  # the table holds a bonus in twentieths of a nat, to fit in a byte
 _MOST = torch.iinfo(torch.int16).max
 
 
-def count_followers(tokens: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
+def count_followers(tokens: Tensor, line_starts: Integers) -> tuple[Tensor, Tensor]:
     """Sorted keys and their counts. A line's first character follows the blank."""
-    previous = F.pad(tokens, (1, 0))[:-1] * (columns > 0)
-    keys = previous * COUNTED + tokens
-    return tally(keys[(tokens != BLANK) & (torch.maximum(previous, tokens) < COUNTED)])
+    second = tokens.numpy()
+    first = np.roll(second, 1)
+    first[line_starts] = BLANK
+    counted = (first < COUNTED) & (second < COUNTED) & (second != BLANK)
+    return tally(torch.from_numpy((first * COUNTED + second)[counted]))
+
+
+def _packed(gain: Tensor) -> Tensor:
+    """The table's entry for a pair that is 1 + `gain` times as likely as if it were never seen."""
+    return (_STEPS * gain.clamp(min=0).log1p()).round().clamp(max=255).byte()
 
 
 class Followers(nn.Module):
@@ -50,27 +58,31 @@ class Followers(nn.Module):
         self.shares = (torch.bincount(second, minlength=self.ids) + 0.5) / len(keys)
         self.spare = _DISCOUNT * torch.bincount(first, minlength=self.ids) + 1
         self.table = torch.zeros(self.ids, self.ids, dtype=torch.uint8)
-        self.table[first, second] = self._bonus(first, second, self.counts)
+        self.table[first, second] = _packed((self.counts - _DISCOUNT) / self._share(first, second))
 
-    def _bonus(self, first: Tensor, second: Tensor, count: Tensor) -> Tensor:
-        """How much likelier Kneser-Ney (ngram.py) finds the pair than if it had never been seen."""
-        gain = (count - _DISCOUNT).clamp(min=0) / (self.spare[first] * self.shares[second])
-        return (_STEPS * gain.log1p()).round().clamp(max=255).byte()
+    def _share(self, first: Tensor, second: Tensor) -> Tensor:
+        """The count that Kneser-Ney (ngram.py) grants a pair even if it has never been seen."""
+        return self.spare[first] * self.shares[second]
 
     def _bonus_less_one(self, first: Tensor, second: Tensor) -> Tensor:
-        key = (first * COUNTED + second).int()
-        row = torch.searchsorted(self.keys, key).clamp(max=len(self.keys) - 1)
-        return self._bonus(first, second, (self.counts[row] - 1) * (self.table[first, second] > 0))
+        gain = (self.table[first, second] / _STEPS).expm1()
+        return _packed(gain - 1 / self._share(first, second))
+
+    def _bonuses(self, previous: Tensor, ids: Tensor) -> Tensor:
+        """[previous, ids]. Copying the table's long rows is most of the work."""
+        if len(ids) == self.ids - 1 == int(ids[-1]) + 1:  # the whole vocabulary
+            return self.table.index_select(0, previous)[:, :-1]
+        distinct, row = previous.unique(return_inverse=True)
+        bonuses = self.table.index_select(0, distinct).gather(1, ids.expand(len(distinct), -1))
+        return bonuses.index_select(0, row)
 
     def forward(
         self, logits: Tensor, hidden: Tensor, batch: Batch, span: slice, ids: Tensor, by_place: bool
     ) -> None:
         """Adds to `logits` [poems * steps, characters] in place. `ids` are those characters'."""
-        is_whole_vocabulary = len(ids) == self.ids - 1 == int(ids[-1]) + 1
         ids, layout = ids.clamp(max=self.ids - 1), batch.layout.at(span)
         previous = ids[batch.earlier()[:, span] * (layout.column > 0)].flatten()
-        rows = self.table.index_select(0, previous)  # [poems * steps, self.ids]
-        bonus = rows[:, :-1] if is_whole_vocabulary else rows.gather(1, ids.expand(len(rows), -1))
+        bonus = self._bonuses(previous, ids)
         if self.training:
             # The pair to be predicted is in its own count. Left there, it would teach the network
             # to trust every pair that was seen once.

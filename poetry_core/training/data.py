@@ -72,12 +72,15 @@ class Data:
         return np.fromiter(map(len, self.lines), np.int64, len(self.lines))
 
     @cached_property
+    def line_starts(self) -> Integers:
+        ends: Integers = self.line_lengths.cumsum()
+        return ends - self.line_lengths
+
+    @cached_property
     def columns(self) -> Tensor:
         """Each token's position in its line."""
-        starts = (self.line_lengths.cumsum() - self.line_lengths).astype(np.int32)
-        return torch.from_numpy(
-            np.arange(len(self.tokens), dtype=np.int32) - starts.repeat(self.line_lengths)
-        )
+        starts = self.line_starts.astype(np.int32).repeat(self.line_lengths)
+        return torch.from_numpy(np.arange(len(starts), dtype=np.int32) - starts)
 
     @property
     def frequencies(self) -> Tensor:

@@ -1,10 +1,8 @@
-"""Where a run computes, and in what precision. Nothing is assumed to be faster: it is tried."""
+"""Where a run computes. Nothing is assumed to be faster: it is tried."""
 
 import math
 import time
-from collections.abc import Callable
 from functools import cache
-from statistics import median
 
 import psutil
 import torch
@@ -18,7 +16,6 @@ CPU = torch.device("cpu")
 MOST_PARAMETERS = 200_000_000
 _MOST_POWER = 16.0  # in cores; beyond this a step's Python outweighs its arithmetic
 _TRIAL_LENGTHS = (20, 28, 40, 56, 23, 31, 47, 62)  # shapes keep changing, as they do in a real run
-_TRIAL_STEPS = 6  # in each precision
 
 
 def _trial_seconds(device: torch.device) -> float:
@@ -91,30 +88,3 @@ def require_room(plan: Plan, size: int) -> None:
             f"That network has {parameters:,} parameters and needs about {needed / 1e9:.1f} GB to train. The limits here are {MOST_PARAMETERS:,} and {free / 1e9:.1f} GB. Choose a smaller width, batch or number of layers.",
             f"这个网络有 {parameters:,} 个参数，训练约需 {needed / 1e9:.1f} GB 内存；这里的上限是 {MOST_PARAMETERS:,} 个和 {free / 1e9:.1f} GB。请减小宽度、批大小或层数。",
         )
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-    return device == CPU and any(
-        abilities.get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16")
-    )
-
-
-class Precision:
-    """A run's first steps take turns in full and in half precision, and the quicker one goes on."""
-
-    def __init__(self, may_halve: bool, clock: Callable[[], float] = time.perf_counter) -> None:
-        self.half, self._clock, self._last = False, clock, clock()
-        self._costs: dict[bool, list[float]] | None = {False: [], True: []} if may_halve else None
-
-    def step_taken(self, characters: int) -> None:
-        if self._costs is None:
-            return
-        self._last, began = self._clock(), self._last
-        self._costs[self.half].append((self._last - began) / characters)
-        self.half = not self.half
-        if len(self._costs[True]) == _TRIAL_STEPS:
-            self.half = median(self._costs[True]) < 0.95 * median(self._costs[False])
-            self._costs = None

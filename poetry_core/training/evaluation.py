@@ -14,12 +14,17 @@ from poetry_core.training.start import count_ngrams
 
 _LOOKS = 30  # evaluations in a run, unless they would take too much of its time
 _PATIENCE = 5  # evaluations that are worse than the best before a run gives up
+_LARGE = 3_000_000  # parameters
 _NGRAM_SPEED = 5e6  # characters counted a second
 
 
-def held_out_loss(model: Model, data: Data) -> float:
-    model.network.eval()
-    return model.loss([poem.lines for poem in data.held_out])
+def held_out_loss(model: Model, data: Data, may_halve: bool = False) -> float:
+    """Stop waits for this, so a large network is scored in bfloat16 if it trains in it. That moves
+    the loss by about a thousandth of a nat."""
+    network = model.network.eval()
+    is_large = sum(weights.numel() for weights in network.parameters()) > _LARGE
+    with torch.autocast(network.device.type, torch.bfloat16, enabled=may_halve and is_large):
+        return model.loss([poem.lines for poem in data.held_out])
 
 
 def unigram_loss(data: Data) -> float:

@@ -16,12 +16,11 @@ from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.training.budget import Budget
 from poetry_core.training.data import Data, batches
-from poetry_core.training.devices import Precision
 from poetry_core.training.hints import add_hints, draw_prompt
 from poetry_core.training.plan import Plan
+from poetry_core.training.precision import Precision
 from poetry_core.training.softmax import Sampler, sampled_loss
 
-_EMBEDDING_SPEED = 2.0  # embeddings are touched seldom, so they take longer steps
 _WARM_UP_STEPS = 10
 
 
@@ -77,7 +76,7 @@ def _clip(model: Model, limit: float) -> float:
 
 def _rate(plan: Plan, taken: int, progress: float) -> float:
     """It rises over the first steps, the longer for a larger batch, then falls to zero."""
-    warm_up = _WARM_UP_STEPS * max(plan.batch / 512, 1) ** 2
+    warm_up = _WARM_UP_STEPS * max(plan.batch / 800, 1) ** 2
     return plan.learning_rate * min(taken / warm_up, 1 - progress)
 
 
@@ -113,7 +112,7 @@ def _fast_steps(
             norm = _clip(model, plan.clip)
             taken += 1
             rate = _rate(plan, taken, budget.progress)
-            embeddings.step(_EMBEDDING_SPEED * rate)
+            embeddings.step(plan.embedding_speed * rate)
             matrices.step(rate)
             others.step(rate)
             characters = sum(len(poem.text) for poem in group)

@@ -22,40 +22,16 @@ from poetry_core.training import evaluation, film
 from poetry_core.training.budget import Budget
 from poetry_core.training.checkpoints import Checkpoints
 from poetry_core.training.data import Data, set_aside
-from poetry_core.training.devices import (
-    Precision,
-    best_device,
-    has_bfloat16,
-    power_of,
-    require_room,
-)
+from poetry_core.training.devices import best_device, power_of, require_room
 from poetry_core.training.learners import Step, steps_of
 from poetry_core.training.plan import Plan, make_plan
+from poetry_core.training.precision import Precision, has_bfloat16
 from poetry_core.training.randomness import Randomness
-from poetry_core.training.recipe import INHERITED, Recipe
+from poetry_core.training.recipe import Recipe, fitted_to
 from poetry_core.training.resuming import plan_to_resume, taken_up
 from poetry_core.training.start import starting_model
 
 _POINTS = 150  # on a run's curve
-
-
-def _fitted_to(recipe: Recipe, base: Model) -> Recipe:
-    """The recipe with the base's architecture. A setting that would change the base is refused."""
-    config = base.config
-    if "ngram" in (config.arch, recipe.arch):
-        raise InputError(
-            "An n-gram model is counted, not trained, so it cannot go on from another model. Count all the poems afresh.",
-            "n-gram 模型是数出来的，不能在别的模型上继续训练，请用全部诗重新统计。",
-        )
-    preset = "textbook" if config.plain else "fast"
-    own = asdict(config) | {"preset": preset, "random_start": False}
-    for name in INHERITED:
-        if getattr(recipe, name) not in (getattr(Recipe, name), own[name]):
-            raise InputError(
-                f"Fine-tuning keeps the model's own network, so “{name}” cannot be changed.",
-                f"微调沿用原模型的网络，不能改变“{name}”。",
-            )
-    return replace(recipe, arch=config.arch, preset=preset)
 
 
 class Training:
@@ -78,19 +54,18 @@ class Training:
     ) -> None:
         began = clock()
         self.checkpoints = Checkpoints(out, resume) if out else None
-        self._stopped, self._device = (
-            stopped or threading.Event(),
-            device or best_device(must_repeat=recipe.is_counted),
-        )
+        self._stopped = stopped or threading.Event()
+        self._device = device or best_device(must_repeat=recipe.is_counted)
+        self._last_look: Point  # the first is taken before any step
         self._kept: dict[str, Tensor] | None = None  # the weights that the run will end with
         if base and not resume:
-            recipe = _fitted_to(recipe, base)
+            recipe = fitted_to(recipe, base.config)
         poems, self._test = set_aside(poems) if recipe.tested else (poems, [])
         self._data = data = Data(poems, base.vocabulary if base else None, held_out)
         self.plan = self._make_plan(recipe, base, resume)
         require_room(self.plan, data.vocabulary.size)
         # Which precision is quicker depends on the machine, so a run that must repeat has no choice.
-        self._may_halve = has_bfloat16(self._device) and not recipe.is_counted
+        self._precision = Precision(has_bfloat16(self._device) and not recipe.is_counted, clock)
         self._random = Randomness(recipe.seed, len(base.runs[-1].points) if base and resume else 0)
         with self._random.in_use(self._device):
             self.model = starting_model(data, self.plan.config, base, recipe.random_start)
@@ -110,7 +85,6 @@ class Training:
             self.model.frames, self.model.frame_steps = base.frames, list(base.frame_steps)
         else:
             self.run.unigram = evaluation.unigram_loss(data)
-            self.run.ngram = evaluation.ngram_loss(self.model, data, self.plan)
             self.run.held_out_read = sum(map(base.has_read, data.held_out)) if base else 0
         self.model.runs.append(self.run)
         self._budget = Budget(self.plan, clock, began)
@@ -136,9 +110,13 @@ class Training:
         return replace(self.model, network=copy.deepcopy(self.model.network).cpu().eval())
 
     def _record(self, steps: list[Step], seconds: float, look: bool) -> Point:
-        """A point for `steps`, which took `seconds`. With `look`, the model is evaluated."""
+        """A point for `steps`, which took `seconds`. With `look`, the model is evaluated, and the
+        run may come to its end."""
         budget, began = self._budget, self._budget.seconds
-        held_out = evaluation.held_out_loss(self.model, self._data) if look else math.nan
+        is_spent = budget.progress >= 1
+        held_out = math.nan
+        if look:
+            held_out = evaluation.held_out_loss(self.model, self._data, self._precision.half)
         sizes = [step.characters for step in steps]
         point = Point(
             step=budget.steps,
@@ -152,70 +130,73 @@ class Training:
         )
         self.run.points.append(point)
         if look:
+            self._last_look = point
+            self.run.ending = self._ending(point, is_spent)
             self._keep_if_best(point)
             # The least so far, so that one slow look on a busy machine does not scare off the rest.
             budget.look_seconds = min(budget.look_seconds or math.inf, budget.seconds - began)
         return point
 
-    def _keep_if_best(self, point: Point) -> None:
-        if point.held_out is None:
-            self.run.ending = "diverged"
-        elif self._kept is None or self.run.kept is point:
-            weights = self.model.network.named_parameters()
-            self._kept = {name: value.detach().clone() for name, value in weights}
-            if self.checkpoints and point.progress < 1:
-                self.checkpoints.save(self.model)
-
-    def _ending(self, progress: float, stopped: bool) -> str:
-        if progress >= 1:
+    def _ending(self, look: Point, is_spent: bool) -> str:
+        if look.held_out is None:
+            return "diverged"
+        if self.plan.config.arch == "ngram" or (is_spent and look.step):  # an n-gram takes no steps
             return "finished"
-        if stopped:
+        if self._stopped.is_set():
             return "stopped"
         return "overfitted" if not self.plan.patient and evaluation.has_overfitted(self.run) else ""
+
+    def _keep_if_best(self, look: Point) -> None:
+        if look.held_out is not None and (self._kept is None or self.run.kept is look):
+            weights = self.model.network.named_parameters()
+            self._kept = {name: value.detach().clone() for name, value in weights}
+            if self.checkpoints and not self.run.ending:  # an ending is saved in any case
+                self.checkpoints.save(self.model)
 
     def _film(self) -> None:
         if film.is_frame_due(self.model, self._budget.progress):
             film.take_frame(self.model, self._budget.steps)
 
-    def _points(self) -> Iterator[Point]:
-        run, budget, network = self.run, self._budget, self.model.network
+    def _is_look_due(self) -> bool:
+        budget = self._budget
+        is_ending = self._stopped.is_set() or budget.progress >= 1
+        return is_ending or evaluation.is_time_to_look(budget, self._last_look)
+
+    def _next_point(self, learning: Iterator[Step]) -> Point | None:
+        """Take steps until a point is due. None if one of them blew up."""
+        budget, since, last = self._budget, self._budget.seconds, self.run.points[-1]
         hopeless = 3 * math.log(self.model.vocabulary.size) + 10
+        steps = []
+        self.model.network.train()
+        with self._random.in_use(self._device):
+            for step in learning:
+                if not step.loss < hopeless or not math.isfinite(step.gradient_norm):
+                    return None
+                steps.append(step)
+                budget.steps += 1
+                budget.epochs += step.epochs
+                self._film()
+                look = self._is_look_due()
+                if look or budget.progress - last.progress >= 1 / _POINTS:
+                    break
+        return self._record(steps, budget.seconds - since, look)
+
+    def _points(self) -> Iterator[Point]:
+        run, model, data = self.run, self.model, self._data
         self._film()
-        point = last_look = self._record([], 0, look=True)
-        if self.plan.config.arch == "ngram":  # it takes no steps
-            run.ending = "finished"
-        yield point
-        if run.ending:
-            return
-        network.to(self._device)
-        learning = steps_of(
-            self.model,
-            self._data,
-            self.plan,
-            self._random.numpy,
-            budget,
-            Precision(self._may_halve),
-        )
+        yield self._record([], 0, look=True)
+        if run.ngram is None and not self._stopped.is_set():  # the first point need not wait for it
+            run.ngram = evaluation.ngram_loss(model, data, self.plan)
+        model.network.to(self._device)
+        random, budget = self._random.numpy, self._budget
+        learning = steps_of(model, data, self.plan, random, budget, self._precision)
         while not run.ending:
-            steps, since = [], budget.seconds
-            network.train()
-            with self._random.in_use(self._device):
-                for step in learning:
-                    if not step.loss < hopeless or not math.isfinite(step.gradient_norm):
-                        run.ending = "diverged"
-                        return
-                    steps.append(step)
-                    budget.steps += 1
-                    budget.epochs += step.epochs
-                    self._film()
-                    progress, stopped = budget.progress, self._stopped.is_set()
-                    look = stopped or progress >= 1 or evaluation.is_time_to_look(budget, last_look)
-                    if look or progress - point.progress >= 1 / _POINTS:
-                        break
-            point = self._record(steps, budget.seconds - since, look)
-            last_look = point if look else last_look
-            run.ending = run.ending or self._ending(progress, stopped)
-            yield point
+            if self._stopped.is_set() and run.points[-1] is self._last_look:
+                run.ending = "stopped"  # nothing has been learned since the last look
+            elif point := self._next_point(learning):
+                yield point
+            else:
+                run.ending = "diverged"
 
     def __iter__(self) -> Iterator[Point]:
         with self.checkpoints.held() if self.checkpoints else nullcontext():

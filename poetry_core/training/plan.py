@@ -11,6 +11,7 @@ from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe
 TEXTBOOK_WINDOW = 24
 _CORE_SPEED = 16_000  # characters a second that one core teaches a network 200 wide
 _FEW_CHARACTERS = 8000
+_MOST_PASSES, _FINE_TUNING_PASSES = 12.0, 4.0  # over the corpus, in a timed run
 _STEP_CHARACTERS = 512  # what a step is assumed to hold, before the batch is chosen
 
 
@@ -27,6 +28,7 @@ class Plan:
     sampled: int = 0  # characters scored each step beside the batch's own
     weight_decay: float = 0.0
     momentum: float = 0.9
+    embedding_speed: float = 2.0  # their rate against the others'; each is touched seldom
     patient: bool = True  # go on even when the held-out loss has turned upward
     keeps_last: bool = False  # end with the last weights, not those best on the held-out poems
 
@@ -68,7 +70,13 @@ def _useful_work(work: float, characters: int) -> float:
 
 
 def _recurrent_width(useful: float) -> int:
-    return _rounded(30 * useful**0.36, 32, 512)
+    """Below 64 a step is mostly Python, so a narrower core would save no time."""
+    return _rounded(64 + 22 * useful**0.38, 64, 512)
+
+
+def _batch(work: float, characters: int) -> int:
+    """Larger for a longer run, as long as a pass over the corpus still has enough steps."""
+    return _rounded(min(760 * work**0.09, 480 * (characters / 13_000) ** 0.18), 256, 4096)
 
 
 def _dropout(passes: float, characters: int) -> float:
@@ -83,7 +91,7 @@ def _sized_network(recipe: Recipe, useful: float) -> NetworkConfig:
         hidden, layers = _rounded(0.7 * hidden, 32, 384), 2 if useful > 30 else 1
     return NetworkConfig(
         recipe.architecture,
-        recipe.embedding or _rounded(34 * useful**0.27, 32, 256),
+        recipe.embedding or _rounded(28 * useful**0.3, 32, 256),
         recipe.hidden or hidden,
         recipe.layers or layers,
         without=recipe.without,
@@ -100,13 +108,54 @@ def _textbook_plan(recipe: Recipe, base: NetworkConfig | None) -> Plan:
         recipe.layers or 2,
         plain=True,
     )
+    window = recipe.window or TEXTBOOK_WINDOW
+    return Plan(config, learning_rate=1e-3, batch=32, clip=5, window=window, **_limits(recipe))
+
+
+def _shared_plan(recipe: Recipe, config: NetworkConfig, work: float, characters: int) -> Plan:
+    """What a run from scratch and a fine-tune have in common."""
+    batch = _batch(work, characters)
     return Plan(
-        replace(config, dropout=_given(recipe.dropout, config.dropout)),
-        learning_rate=recipe.learning_rate or 1e-3,
-        batch=recipe.batch or 32,
-        clip=_given(recipe.clip, 5),
-        window=recipe.window or TEXTBOOK_WINDOW,
+        config,
+        learning_rate=0.08 / config.hidden**0.55 * (0.5 if config.arch == "rnn" else 1),
+        batch=batch,
+        clip=1.0,
+        sampled=batch // 5,
+        weight_decay=0.05,
+        momentum=0.7 if _useful_work(work, characters) < 30 else 0.85,
+        patient=recipe.is_counted,
         **_limits(recipe),
+    )
+
+
+def _scratch_plan(recipe: Recipe, work: float, characters: int) -> Plan:
+    useful = _useful_work(work, characters)
+    speed = _CORE_SPEED * 200 / _recurrent_width(useful)
+    passes = min(work * speed / characters, _limits(recipe)["epochs"], _MOST_PASSES)
+    config = replace(_sized_network(recipe, useful), dropout=_dropout(passes, characters))
+    plan = _shared_plan(recipe, config, work, characters)
+    # A short run makes each of its steps long, but hardly moves the embeddings that counts gave it.
+    haste = 1.1 + 3.5 / (1 + work)
+    embedding_speed = plan.embedding_speed * (1 if recipe.random_start else work / (work + 4))
+    most_passes = _MOST_PASSES / 2 if characters < 30_000 else _MOST_PASSES
+    return replace(
+        plan,
+        learning_rate=haste * plan.learning_rate,
+        embedding_speed=embedding_speed,
+        epochs=plan.epochs if recipe.is_counted else most_passes,
+    )
+
+
+def _fine_tuning_plan(recipe: Recipe, base: NetworkConfig, work: float, characters: int) -> Plan:
+    plan = _shared_plan(recipe, replace(base, dropout=0.1), work, characters)
+    # A handful of held-out poems cannot choose among a fine-tune's weights: the first often win.
+    is_few = characters < _FEW_CHARACTERS
+    return replace(
+        plan,
+        learning_rate=0.3 * plan.learning_rate,
+        epochs=plan.epochs if recipe.is_counted else _FINE_TUNING_PASSES,
+        patient=plan.patient or is_few,
+        keeps_last=is_few,
     )
 
 
@@ -114,34 +163,18 @@ def make_plan(
     recipe: Recipe, characters: int, power: float = 1.0, base: NetworkConfig | None = None
 ) -> Plan:
     """`power` is the machine's speed in processor cores; `base` is the network to fine-tune."""
-    if base.plain if base else recipe.preset == "textbook":
-        return _textbook_plan(recipe, base)
     # A counted run must not depend on the machine, or a seed would not repeat it.
     work = _work(recipe, characters, 1.0 if recipe.is_counted else power)
-    useful, limits = _useful_work(work, characters), _limits(recipe)
-    config = base or _sized_network(recipe, useful)
-    rate = 0.08 / config.hidden**0.55 * (0.5 if config.arch == "rnn" else 1)
-    if base:
-        dropout, most_epochs, rate = 0.1, 4.0, 0.3 * rate
+    if base.plain if base else recipe.preset == "textbook":
+        plan = _textbook_plan(recipe, base)
+    elif base:
+        plan = _fine_tuning_plan(recipe, base, work, characters)
     else:
-        rate *= 1 + 2 / (1 + work)  # a run of a few dozen steps must make each one long
-        speed = _CORE_SPEED * 200 / _recurrent_width(useful)
-        passes = min(work * speed / characters, limits["epochs"] if recipe.is_counted else 12)
-        dropout, most_epochs = _dropout(passes, characters), 6.0 if characters < 30_000 else 12.0
-    if not recipe.is_counted:
-        limits["epochs"] = most_epochs
-    # A handful of held-out poems cannot choose among a fine-tune's weights: the first often win.
-    is_few = base is not None and characters < _FEW_CHARACTERS
-    batch = _rounded(480 * useful**0.18, 256, 4096)
-    return Plan(
-        replace(config, dropout=_given(recipe.dropout, dropout)),
-        learning_rate=recipe.learning_rate or rate,
-        batch=recipe.batch or batch,
-        clip=_given(recipe.clip, 1.0),
-        sampled=batch // 5,
-        weight_decay=0.05,
-        momentum=0.7 if useful < 30 else 0.85,
-        patient=recipe.is_counted or is_few,
-        keeps_last=is_few,
-        **limits,
+        plan = _scratch_plan(recipe, work, characters)
+    return replace(  # whatever the person chose has the last word
+        plan,
+        config=replace(plan.config, dropout=_given(recipe.dropout, plan.config.dropout)),
+        learning_rate=recipe.learning_rate or plan.learning_rate,
+        batch=recipe.batch or plan.batch,
+        clip=_given(recipe.clip, plan.clip),
     )

@@ -1,6 +1,6 @@
 """What the user asks of a run. plan.py fills in whatever is left open."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from poetry_core.models.config import NetworkConfig
 from poetry_core.text import InputError, Text, require_range
@@ -11,7 +11,7 @@ PRESETS = {"fast": "lstm", "textbook": "rnn"}  # each with its usual architectur
 RACERS = ("rnn", "gru", "lstm", "transformer")
 SHAPE_SETTINGS = ("embedding", "hidden", "layers")
 # What a model fixes for any run that goes on from it.
-INHERITED = ("arch", "preset", *SHAPE_SETTINGS, "without", "random_start", "guided", "manners")
+_INHERITED = ("arch", "preset", *SHAPE_SETTINGS, "without", "random_start", "guided", "manners")
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,24 @@ class Recipe:
     def is_counted(self) -> bool:
         """Whether it ends by steps or epochs, so that a seed repeats it."""
         return self.steps is not None or self.epochs is not None
+
+
+def fitted_to(recipe: Recipe, base: NetworkConfig) -> Recipe:
+    """The recipe for a fine-tune of `base`. A setting that would change that network is refused."""
+    if "ngram" in (base.arch, recipe.arch):
+        raise InputError(
+            "An n-gram model is counted, not trained, so it cannot go on from another model. Count all the poems afresh.",
+            "n-gram 模型是数出来的，不能在别的模型上继续训练，请用全部诗重新统计。",
+        )
+    preset = "textbook" if base.plain else "fast"
+    own = asdict(base) | {"preset": preset, "random_start": False}
+    for name in _INHERITED:
+        if getattr(recipe, name) not in (getattr(Recipe, name), own[name]):
+            raise InputError(
+                f"Fine-tuning keeps the model's own network, so “{name}” cannot be changed.",
+                f"微调沿用原模型的网络，不能改变“{name}”。",
+            )
+    return replace(recipe, arch=base.arch, preset=preset)
 
 
 def require_enough(poems: int) -> None:

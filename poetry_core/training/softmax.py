@@ -4,11 +4,16 @@ work, so a step scores a shortlist, and corrects for those left out."""
 from typing import Any, NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from poetry_core.models.batch import Batch
 from poetry_core.models.network import Characters, Network
 from poetry_core.models.vocabulary import BLANK
+
+# torch compiles a kernel for each new shape in bfloat16, which takes longer than running it. So a
+# shortlist is padded with blanks to a multiple of this.
+_LIST_STEP = 64
 
 
 class Shortlist(NamedTuple):
@@ -49,7 +54,9 @@ class Sampler:
         tokens = listed.nonzero()[:, 0]
         not_in_a_batch = (1 - self.frequencies[tokens]) ** batch.tokens.numel()
         missed = (1 - self.chances[tokens]) * not_in_a_batch
-        return Shortlist(tokens, listed.cumsum(0) - 1, -(1 - missed).log())
+        padding = (0, -len(tokens) % _LIST_STEP)
+        correction = F.pad(-(1 - missed).log(), padding, value=-torch.inf)
+        return Shortlist(F.pad(tokens, padding, value=BLANK), listed.cumsum(0) - 1, correction)
 
 
 class CrossEntropy(torch.autograd.Function):
@@ -58,15 +65,15 @@ class CrossEntropy(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-        chances = logits.softmax(2, dtype=torch.float32)
+        chances = logits.softmax(2)
         hit = chances.gather(2, targets[..., None])
         context.save_for_backward(chances.scatter_(2, targets[..., None], hit - 1), weights)
-        return -(weights * hit[..., 0].clamp(min=1e-30).log()).sum()
+        return -(weights * hit[..., 0].float().clamp(min=1e-30).log()).sum()
 
     @staticmethod
     def backward(context: Any, *outer: Tensor) -> tuple[Tensor, None, None]:
         gradient, weights = context.saved_tensors
-        return gradient.mul_((outer[0] * weights)[..., None]), None, None
+        return gradient.mul_((outer[0] * weights)[..., None].to(gradient.dtype)), None, None
 
 
 def sampled_loss(

@@ -1,6 +1,7 @@
 """Starting values. Counting reads the whole corpus in the time that gradient descent reads a
 hundredth of it, so whatever counts can tell is put in before the first step."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -21,44 +22,11 @@ from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.prosody.books import rhyme_numbers, sound_of
 from poetry_core.training.data import Data
+from poetry_core.training.neighbours import counted_vectors
 from poetry_core.training.style import learn_style
 
-_TONE_SIZE = 6.0  # of the one direction that starts as the tone; the others have 2
-_COUNTED = 4_000_000  # characters; more add little
-
-
-def counted_vectors(data: Data, width: int) -> Tensor:
-    """[vocabulary, width], of unit variance: characters with like neighbours get like vectors.
-
-    Count each character's neighbours to the left, to the right and across the couplet, compare
-    with chance, and keep the main directions of that table (an SVD).
-    """
-    size, tokens = data.vocabulary.size, data.tokens[:_COUNTED].numpy()
-    common = min(size, max(4 * width, 256))  # only the commonest characters count as neighbours
-    lengths = data.line_lengths[: _COUNTED // 2]
-    below = np.where(np.append(lengths[1:] == lengths[:-1], False), lengths, 0)
-    below[1::2] = 0
-    reach = below.astype(np.int32).repeat(lengths)[: len(tokens)]
-    upper = np.flatnonzero(reach[:-200])
-    across = tokens[upper], tokens[np.minimum(upper + reach[upper], len(tokens) - 1)]
-    tables = []
-    for pairs in ([(tokens[1:], tokens[:-1])], [(tokens[:-1], tokens[1:])], [across, across[::-1]]):
-        keys = np.concatenate(
-            [own * (common + 1) + np.minimum(other, common) for own, other in pairs]
-        )
-        seen = (
-            torch.bincount(torch.from_numpy(keys), minlength=size * (common + 1))
-            .view(size, -1)[:, 1:common]
-            .float()
-        )
-        by_chance = seen.sum(1, keepdim=True) * (seen.sum(0) / seen.sum().clamp(min=1))
-        tables.append(seen.add_(1).div_(by_chance.add_(1)).log_())
-    table = torch.cat(tables, 1)
-    _, strengths, directions = torch.svd_lowrank(table, q=min(width + 8, *table.shape), niter=1)
-    found = (table @ directions * (strengths + 1e-3) ** -0.4)[:, :width]
-    vectors = torch.randn(size, width) * 1e-3
-    vectors[:, : found.shape[1]] += found
-    return vectors / vectors.pow(2).mean(1, keepdim=True).sqrt()
+_DIRECTION_SIZE = 2.0  # of each direction of the first embeddings
+_TONE_SIZE = 6.0  # of the one that starts as the tone
 
 
 def commonest_pairs(data: Data, count: int) -> Tensor:
@@ -83,32 +51,43 @@ def _tones(sounds: Tensor) -> Tensor:
 
 
 @torch.no_grad()
+def _counted(data: Data, config: NetworkConfig) -> Network | TextbookNetwork:
+    """A new network, with its biases, rhymes and counts of followers filled in."""
+    characters = data.vocabulary.characters
+    network = make_network(config, data.vocabulary.size)
+    if isinstance(network, TextbookNetwork):
+        openings = [0, *(data.opening_counts[character] for character in characters)]
+        network.openings.copy_((torch.tensor(openings) + data.frequencies).log())
+        return network
+    network.bias.copy_(data.frequencies.log())
+    network.sounds[1:] = torch.tensor([sound_of(character) for character in characters])
+    if network.followers:
+        network.followers.set_counts(*count_followers(data.tokens, data.line_starts))
+        shares = network.followers.shares[:-1]  # the bonus is measured from these
+        network.bias[: len(shares)] = shares.log()
+    return network
+
+
+def _first_embeddings(data: Data, network: Network) -> Tensor:
+    width = network.config.embedding
+    vectors = _DIRECTION_SIZE * counted_vectors(data, width)
+    if network.config.has("rhyme"):
+        vectors[:, -1] = _TONE_SIZE * _tones(network.sounds)
+    return vectors / math.sqrt(width)
+
+
+@torch.no_grad()
 def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageModel:
-    vocabulary = data.vocabulary
     if config.arch == "ngram":
         ngram = count_ngrams(data, config)
         ngram.embedding.copy_(counted_vectors(data, config.embedding))
         return ngram
-    network = make_network(config, vocabulary.size)
-    if isinstance(network, TextbookNetwork):
-        openings = [0, *(data.opening_counts[character] for character in vocabulary.characters)]
-        network.openings.copy_((torch.tensor(openings) + data.frequencies).log())
+    network = _counted(data, config)
     if isinstance(network, Network):
-        network.bias.copy_(data.frequencies.log())
-        network.sounds[1:] = torch.tensor(
-            [sound_of(character) for character in vocabulary.characters]
-        )
-        if network.followers:
-            network.followers.set_counts(*count_followers(data.tokens, data.columns))
-            shares = network.followers.shares[:-1]  # the bonus is measured from these
-            network.bias[: len(shares)] = shares.log()
         if network.pairs:
             network.pairs.keys.copy_(commonest_pairs(data, config.pairs))
         if not random_start:
-            vectors = counted_vectors(data, config.embedding) * 2 / config.embedding**0.5
-            if config.has("rhyme"):
-                vectors[:, -1] = _TONE_SIZE * _tones(network.sounds) / config.embedding**0.5
-            network.embedding.copy_(vectors)
+            network.embedding.copy_(_first_embeddings(data, network))
     return network
 
 
@@ -140,11 +119,12 @@ def _inherit(network: LanguageModel, base: LanguageModel, is_new_corpus: bool) -
 def starting_model(
     data: Data, config: NetworkConfig, base: Model | None, random_start: bool
 ) -> Model:
-    network = _fresh(data, config, random_start or base is not None)
     fingerprint = make_fingerprint(data.lines + data.held_out_lines)
     if base is None:
+        network = _fresh(data, config, random_start)
         return Model(network, data.vocabulary, data.counts.clone(), data.openings, [fingerprint])
     is_new_corpus = not any(np.array_equal(bits, fingerprint) for bits in base.fingerprints)
+    network = _counted(data, config)
     _inherit(network, base.network, is_new_corpus)
     counts = F.pad(base.counts, (0, data.vocabulary.size - len(base.counts)))
     openings = "".join(dict.fromkeys(data.openings + base.openings))

@@ -68,6 +68,7 @@ class JobProcess:
             job.samples.append(Sample(seconds, tuple(lines), tuple(copied)))
         elif job.run:
             job.run.points.append(Point(**event["point"]))
+            job.run.ngram = event["ngram"]
 
     def run(self, standby: Standby) -> None:
         """Returns when the process has ended."""

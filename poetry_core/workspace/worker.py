@@ -9,12 +9,14 @@ import signal
 import sys
 import threading
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from poetry_core.paths import SHIPPED_MODEL
-from poetry_core.training.recipe import Recipe
+from poetry_core.poem.record import Poem
+from poetry_core.training.recipe import FEWEST_POEMS, Recipe
 from poetry_core.workspace import documents
 from poetry_core.workspace.failures import explain
 
@@ -54,22 +56,39 @@ def _sample(model: "Model", form: str) -> tuple[tuple[str, ...], tuple[bool, ...
     return tuple(written.lines), tuple(written.copied)
 
 
-def _rehearse() -> None:
-    """Load the libraries and tables that every run needs, before anyone is waiting for them."""
-    import torch
-
-    import poetry_core.training.loop  # noqa: F401
+@cache
+def _shipped() -> "Model":
     from poetry_core.modelfile.file import load_model
 
+    return load_model(SHIPPED_MODEL)
+
+
+def _base(path: str) -> "Model | None":
+    from poetry_core.modelfile.file import load_model
+
+    if not path:
+        return None
+    return _shipped() if Path(path) == SHIPPED_MODEL else load_model(path)
+
+
+def _rehearse() -> None:
+    """A tiny run loads the libraries and tables that every run needs. Its clock is then not charged
+    for them, and as a rule nobody is waiting yet."""
+    import torch
+
+    from poetry_core.corpus import phrases
+    from poetry_core.training.loop import Training
+
     torch.set_num_threads(1)
-    _sample(load_model(SHIPPED_MODEL.with_stem("tiny-rnn")), "七绝")
+    poems = [Poem(("春眠不觉晓", "处处闻啼鸟", "夜来风雨声", "花落知多少"))] * FEWEST_POEMS
+    _sample(Training(poems, Recipe(steps=2)).finish(), "五绝")
+    phrases.table()
 
 
 def _train(order: Order, stopped: threading.Event, saving: threading.Event) -> None:
     import torch
 
     from poetry_core.corpus.store import load_poems
-    from poetry_core.modelfile.file import load_model
     from poetry_core.training.loop import Training
 
     torch.set_num_threads(order.threads)
@@ -77,20 +96,22 @@ def _train(order: Order, stopped: threading.Event, saving: threading.Event) -> N
     training = Training(
         poems,
         order.recipe,
-        base=load_model(order.base) if order.base else None,
+        base=_base(order.base),
         resume=order.resume,
         out=Path(order.out),
         device=torch.device("cpu") if order.cpu else None,
         corpus=order.corpus,
         stopped=stopped,
     )
+    gc.freeze()  # so that no collection walks through the libraries and the poems
+    gc.enable()
     lengths = [len(poem.lines[0]) for poem in poems[:500]]
     form = "五绝" if lengths.count(5) > len(lengths) / 2 else "七绝"
     _say(run=asdict(training.run))
     saving.set()
     due = 0.0
     for point in training:
-        _say(point=asdict(point))
+        _say(point=asdict(point), ngram=training.run.ngram)  # that is counted after the first
         is_due = training.seconds >= due or training.run.ending
         if is_due and point.held_out is not None and not stopped.is_set():
             began = training.seconds
@@ -120,8 +141,8 @@ def main() -> None:
     threading.Thread(target=listen, daemon=True).start()
     try:
         _rehearse()
-        gc.freeze()  # so that no later collection walks through the libraries
-        gc.enable()
+        if orders.empty():
+            _shipped()  # the order may be to learn a style
         _train(documents.decode(Order, json.loads(orders.get())), stopped, saving)
     except Exception as error:
         _say(error=explain(error))

@@ -76,8 +76,8 @@ def test_a_shortlist_scores_as_the_whole_vocabulary_does(trained, starter, kind)
     shortlist = Sampler(model.frequencies, 40).shortlist(batch)
     short = network(shortlist.renumber(batch), shortlist.narrow(network.characters()))
     whole = network(batch)[..., shortlist.tokens]
-    assert len(shortlist.tokens) < model.vocabulary.size / 4
-    torch.testing.assert_close(short - shortlist.correction, whole, atol=1e-3, rtol=1e-3)
+    assert len(shortlist.tokens.unique()) < model.vocabulary.size / 4
+    torch.testing.assert_close(short, whole + shortlist.correction, atol=1e-3, rtol=1e-3)
 
 
 def test_the_ngram_equals_kneser_ney_worked_with_dictionaries(trained, starter):

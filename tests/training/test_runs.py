@@ -11,8 +11,10 @@ import poetry_core
 from poetry_core import InputError
 from poetry_core.models.batch import make_batch
 from poetry_core.models.config import AIDS
-from poetry_core.training import devices
+from poetry_core.training import devices, evaluation
+from poetry_core.training.data import hold_out
 from poetry_core.training.loop import Training
+from poetry_core.training.precision import Precision
 from poetry_core.training.recipe import RACERS, Recipe
 from poetry_core.training.softmax import Sampler, sampled_loss
 
@@ -109,27 +111,63 @@ def test_a_network_too_large_is_refused_before_it_is_built(starter):
         poetry_core.train(starter, hidden=2048, layers=12)
 
 
-@pytest.mark.parametrize("kind", ["rnn", "transformer", "titled"])
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [*RACERS, "titled"])
 def test_a_step_in_bfloat16_agrees_with_one_in_full_precision(trained, starter, kind):
     model = poetry_core.train(starter, base=trained[kind], steps=1, dropout=0.0)
     batch = make_batch([starter[0].lines], model.vocabulary)
-    sampler = Sampler(model.frequencies, 10**6)
-    full, half = (
-        sampled_loss(model.network, batch, batch.tokens > 0, sampler, half)
-        for half in (False, True)
-    )
-    assert half != full and half == pytest.approx(full, abs=0.1)
-    assert model.network.embedding.grad.isfinite().all()
+    sampler, table = Sampler(model.frequencies, 10**6), model.network.embedding
+    losses, gradients = [], []
+    for half in (False, True):
+        table.grad = None
+        losses.append(sampled_loss(model.network, batch, batch.tokens > 0, sampler, half))
+        gradients.append(table.grad.flatten())
+    assert losses[0] != losses[1] and losses[0] == pytest.approx(losses[1], abs=0.1)
+    assert torch.cosine_similarity(*gradients, dim=0) > 0.99
 
 
-@pytest.mark.parametrize(("half_cost", "chosen"), [(0.5, True), (3, False)])
-def test_the_quicker_precision_goes_on(half_cost, chosen):
-    now = [0.0]
-    precision = devices.Precision(may_halve=True, clock=lambda: now[0])
-    for _ in range(25):
-        now[0] += half_cost if precision.half else 1
+def test_a_run_in_bfloat16_reloads_to_the_loss_that_it_reported(starter, tmp_path, monkeypatch):
+    def halve(precision, characters):
+        precision.half = True
+
+    monkeypatch.setattr(Precision, "step_taken", halve)
+    monkeypatch.setattr(evaluation, "_LARGE", 0)
+    model = poetry_core.train(starter, arch="transformer", steps=12, out=tmp_path / "m")
+    kept, held_out = model.runs[-1].kept, [poem.lines for poem in hold_out(starter)[1]]
+    assert kept.step > 1
+    assert poetry_core.load(tmp_path / "m").loss(held_out) == pytest.approx(kept.held_out, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("half_cost", "compiling", "chosen", "most_wasted"),
+    [(0.5, 0, True, 3), (0.5, 1, True, 18), (1.2, 0, False, 5), (100, 0, False, 400)],
+)
+def test_the_quicker_precision_goes_on(half_cost, compiling, chosen, most_wasted):
+    """The first ten steps in half precision also pay for `compiling`."""
+    now, extras = [0.0], [compiling] * 10
+    precision = Precision(may_halve=True, clock=lambda: now[0])
+    for _ in range(100):
+        now[0] += half_cost + (extras.pop() if extras else 0) if precision.half else 1
         precision.step_taken(100)
-    assert precision.half is chosen
+    assert precision.half is chosen and now[0] <= 100 * min(half_cost, 1) + most_wasted
+
+
+def test_stop_saves_once_and_takes_no_further_step(starter, tmp_path, monkeypatch):
+    stopped, saves = threading.Event(), []
+    monkeypatch.setattr("poetry_core.training.checkpoints.save_model", lambda *_: saves.append(1))
+    training = Training(
+        patchwork(starter, 300), Recipe(steps=300), out=tmp_path / "m", stopped=stopped
+    )
+    for point in training:
+        if point.step and point.held_out is None and not stopped.is_set():
+            stopped.set()
+            saves.clear()
+    assert len(saves) == 1 and training.run.kept is training.run.points[-1]
+    stopped.clear()
+    training = Training(starter, Recipe(steps=300), stopped=stopped)
+    for _ in training:
+        stopped.set()
+    assert (training.run.ending, len(training.run.points)) == ("stopped", 1)
 
 
 @pytest.mark.parametrize(("seconds", "chosen"), [(0.1, "cuda"), (3, "cpu"), (None, "cpu")])

@@ -1,0 +1,61 @@
+"""First embeddings, from counts: characters that keep like company get like vectors."""
+
+import numpy as np
+import numpy.typing as npt
+import torch
+from torch import Tensor
+
+from poetry_core.models.vocabulary import Integers
+from poetry_core.training.data import Data
+
+_MOST_CHARACTERS = 3_000_000  # more add little
+
+Tokens = npt.NDArray[np.int32]
+Pairs = tuple[Tokens, Tokens]  # characters, and a neighbour of each
+
+
+def _across_couplets(tokens: Tokens, line_lengths: Integers) -> Pairs:
+    """The characters of each upper line, and those that answer them in a lower line as long."""
+    couplets = line_lengths[: len(line_lengths) // 2 * 2].reshape(-1, 2)
+    is_even = couplets[:, 0] == couplets[:, 1]
+    upper = np.outer(is_even, [True, False]).repeat(couplets.ravel())
+    lower = np.outer(is_even, [False, True]).repeat(couplets.ravel())
+    return tokens[: len(upper)][upper], tokens[: len(lower)][lower]
+
+
+def _company(data: Data) -> list[list[Pairs]]:
+    """Four kinds of neighbour: just before, just after, two away, and across the couplet."""
+    lines = np.searchsorted(data.line_starts, _MOST_CHARACTERS)
+    line_lengths = data.line_lengths[:lines]
+    tokens = data.tokens.numpy()[: line_lengths.sum()]
+    upper, lower = _across_couplets(tokens, line_lengths)
+    return [
+        [(tokens[1:], tokens[:-1])],
+        [(tokens[:-1], tokens[1:])],
+        [(tokens[2:], tokens[:-2]), (tokens[:-2], tokens[2:])],
+        [(upper, lower), (lower, upper)],
+    ]
+
+
+def _against_chance(kind: list[Pairs], size: int, common: int) -> Tensor:
+    """[vocabulary, common]: the log of how much more often than by chance each character has each
+    of the `common` commonest as its neighbour."""
+    width = common + 2  # with a column for the blank, and one for all the rarer neighbours
+    keys = np.concatenate([own * width + np.minimum(other, width - 1) for own, other in kind])
+    counts = np.bincount(keys, minlength=size * width).reshape(size, width)
+    seen = torch.from_numpy(counts[:, 1:-1].astype(np.float32))
+    by_chance = torch.outer(seen.sum(1), seen.sum(0) / seen.sum().clamp(min=1))
+    return seen.add_(1).div_(by_chance.add_(1)).log_()
+
+
+def counted_vectors(data: Data, width: int) -> Tensor:
+    """[vocabulary, width], of unit variance: the main directions (an SVD) of a table that says
+    which neighbours each character favours."""
+    size = data.vocabulary.size
+    common = min(size - 1, max(4 * width, 384))
+    table = torch.cat([_against_chance(kind, size, common) for kind in _company(data)], 1)
+    _, strengths, directions = torch.svd_lowrank(table, q=min(width + 8, *table.shape), niter=1)
+    found = (table @ directions * (strengths + 1e-3) ** -0.4)[:, :width]
+    vectors = torch.randn(size, width) * 1e-3  # a tiny vocabulary has fewer directions than `width`
+    vectors[:, : found.shape[1]] += found
+    return vectors / vectors.pow(2).mean(1, keepdim=True).sqrt()
