@@ -37,8 +37,7 @@ EVENTS = ("occasion", "festival")
 _SLIGHT = ("aside", "mood")  # the kinds that count only where there is no other
 _NEVER_A_SETTING = (*EVENTS, "longing", "figure", "place", "age")
 _BY_ROW = ("occasion", "time")  # the higher in the table comes first: 落榜 before 高考
-_GENERAL = ("person", "companion", "time", "detail")  # their images give way to any others
-_DOINGS = ("activity", "thing")
+_GENERAL = ("person", "companion", "time", "detail")  # their images would lead a poem off
 _GOOD_WISHES = re.compile(
     "祝|贺|恭喜|^愿|wish(?:ing)? (?:you|him|her|them|my)|congrat|^may you", re.IGNORECASE
 )
@@ -184,6 +183,12 @@ def _own_words(mentions: Sequence[Mention], named: Sequence[Subject], mood: str)
     return words
 
 
+def _is_doing(subjects: Sequence[Subject]) -> bool:
+    """Whether they are a person and what that person does or has."""
+    kinds = tuple(subject.kind for subject in subjects[:2])
+    return kinds in (("person", "activity"), ("person", "thing"))
+
+
 def _images(own: Sequence[str], named: Sequence[Subject], time: str) -> tuple[str, ...]:
     """The request's own words, then the images of the named subjects in turn. The search takes
     whichever are easiest, so each of the first leaves less room for the second."""
@@ -192,7 +197,9 @@ def _images(own: Sequence[str], named: Sequence[Subject], time: str) -> tuple[st
     def fitting(words: Iterable[str]) -> tuple[str, ...]:
         return unique(w for w in words if w not in names and not any(clashes([w], time)))
 
-    sources = [s for s in named if s.kind not in _GENERAL] or named
+    sources = [*named[:1], *(other for other in named[1:] if other.kind not in _GENERAL)]
+    if _is_doing(named):
+        del sources[0]
     in_turn = chain(*zip_longest(*(subject.images for subject in sources[:2]), fillvalue=""))
     own = fitting(own)[:_MOST_OWN_IMAGES]
     return fitting([*own, *in_turn])[: MOST_IMAGES - min(len(own), 2)]
@@ -201,10 +208,8 @@ def _images(own: Sequence[str], named: Sequence[Subject], time: str) -> tuple[st
 def _for_the_title(subjects: list[Subject], mentions: Sequence[Mention]) -> list[Subject]:
     """Under a person's title alone a poem turns to blessings, which suits only one that is for
     them. 奶奶包的饺子 goes under the dumplings."""
-    kinds = [subject.kind for subject in subjects[:2]]
-    is_doing = len(kinds) == 2 and kinds[0] == "person" and kinds[1] in _DOINGS
     is_for_them = any(mention.part == ADDRESSEE for mention in mentions)
-    if is_doing and not is_for_them and not partner_of(subjects[0], subjects[1:]):
+    if _is_doing(subjects) and not is_for_them and not partner_of(subjects[0], subjects[1:]):
         return subjects[1:]
     return subjects
 
