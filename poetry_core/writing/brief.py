@@ -92,7 +92,7 @@ def _from_topic(given: str) -> Brief:
     return Brief(
         title=stated_title or as_given(bare_title) or title_for(focus.subjects, people),
         usual_title=title_for(focus.subjects),
-        subjects=tuple(subject.names for subject in focus.named),
+        subjects=focus.names,
         images=focus.images,
         mood=focus.mood,
         time=focus.time,

@@ -46,7 +46,7 @@ _ENGLISH_VERB = re.compile("(ed|ing|ly)$")  # or adverb
 
 class Focus(NamedTuple):
     subjects: list[Subject]  # those that its title may be made of, the main one first
-    named: list[Subject]  # those that the poem must name
+    names: tuple[tuple[str, ...], ...]  # the poem must have a word from each
     images: tuple[str, ...]
     mood: str
     time: str
@@ -189,10 +189,17 @@ def _is_doing(subjects: Sequence[Subject]) -> bool:
     return kinds in (("person", "activity"), ("person", "thing"))
 
 
+def _names(named: Sequence[Subject]) -> tuple[tuple[str, ...], ...]:
+    """A subject that stands alone has room for one of its signs as well."""
+    if len(named) == 1 and named[0].signs:
+        return named[0].names, named[0].signs
+    return tuple(subject.names for subject in named)
+
+
 def _images(own: Sequence[str], named: Sequence[Subject], time: str) -> tuple[str, ...]:
     """The request's own words, then the images of the named subjects in turn. The search takes
     whichever are easiest, so each of the first leaves less room for the second."""
-    names = [name for subject in named for name in subject.names]
+    names = set(chain(*_names(named)))
 
     def fitting(words: Iterable[str]) -> tuple[str, ...]:
         return unique(w for w in words if w not in names and not any(clashes([w], time)))
@@ -200,7 +207,8 @@ def _images(own: Sequence[str], named: Sequence[Subject], time: str) -> tuple[st
     sources = [*named[:1], *(other for other in named[1:] if other.kind not in _GENERAL)]
     if _is_doing(named):
         del sources[0]
-    in_turn = chain(*zip_longest(*(subject.images for subject in sources[:2]), fillvalue=""))
+    lists = [(*subject.signs[:2], *subject.images) for subject in sources[:2]]
+    in_turn = chain(*zip_longest(*lists, fillvalue=""))
     own = fitting(own)[:_MOST_OWN_IMAGES]
     return fitting([*own, *in_turn])[: MOST_IMAGES - min(len(own), 2)]
 
@@ -225,6 +233,5 @@ def focus_of(text: str, found: Found) -> Focus:
     mood, time = _mood(text, subjects), _time(subjects)
     named = _to_be_named(subjects, mood)
     images = _images(_own_words(mentions, named, mood) + unlisted.images, named, time)
-    return Focus(
-        _for_the_title(subjects, mentions), named, images, mood, time, tuple(unlisted.unknown)
-    )
+    titled = _for_the_title(subjects, mentions)
+    return Focus(titled, _names(named), images, mood, time, tuple(unlisted.unknown))

@@ -66,6 +66,7 @@ class Subject:
     title: str
     names: tuple[str, ...]  # any one of these tells a reader that the poem is about it
     images: tuple[str, ...] = ()  # words that go with it
+    signs: tuple[str, ...] = ()  # where a name leaves doubt, one of these ends it: 白衣 at a 病榻
     frames: tuple[str, ...] = ()  # its titles when another subject fills the slot: 登{place}
     mood: str = ""
     time: str = ""  # a season, an hour or both: 秋夜
@@ -120,6 +121,13 @@ def _pairs(written: str) -> list[Pair]:
     return [Pair(first, second, "(" in seconds) for second in seconds.strip("()").split("|")]
 
 
+def _subject(row: dict[str, str], number: int) -> Subject:
+    lists = (tuple(row[column].split()) for column in ("names", "images", "signs", "frames"))
+    names, images, signs, frames = lists
+    mood, time = row["mood"], row["time"]
+    return Subject(row["kind"], row["title"], names, images, signs, frames, mood, time, number)
+
+
 @cache
 def table() -> Table:
     chinese, english, parted = {}, {}, {}
@@ -127,10 +135,7 @@ def table() -> Table:
     stemmed: dict[str, Subject] = {}
     with (DATA / "subjects.tsv").open(encoding="utf-8", newline="") as file:
         for number, row in enumerate(csv.DictReader(file, delimiter="\t")):
-            names, images, frames = (tuple(row[c].split()) for c in ("names", "images", "frames"))
-            subject = Subject(
-                row["kind"], row["title"], names, images, frames, row["mood"], row["time"], number
-            )
+            subject = _subject(row, number)
             for key in (*plain(row["chinese"]).split(), *filter(None, row["english"].split(","))):
                 if _GAP in key:
                     parted[_parted_key(key)] = subject

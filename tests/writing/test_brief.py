@@ -63,7 +63,7 @@ def test_a_title_reads_as_a_poets(topic, title):
         ("用李白的风格写喝酒", ["把酒"]),
         ("写一首适合发朋友圈的诗，今天去看了海", ["沧海"]),
         ("能不能写一首关于时间的诗", ["光阴"]),
-        ("孩子不写作业", ["功课"]),
+        ("孩子不写作业", ["功课", "小儿"]),
         ("my daughter is leaving", ["送君", "娇女"]),
         ("湖面", ["湖光"]),
         ("我爱猫", ["狸奴"]),
@@ -195,7 +195,7 @@ def test_the_table_is_well_formed_and_every_key_is_found():
     assert len(titles) == len({subject.row for subject in subjects})
     assert all(pair.first in titles and pair.second in {*titles, *KINDS} for pair in pairs)
     for subject in subjects:
-        text = subject.title + "".join((*subject.names, *subject.images))
+        text = subject.title + "".join((*subject.names, *subject.signs, *subject.images))
         assert subject.kind in KINDS and subject.mood in ("", CALM, *MOODS)
         assert len(subject.names) <= 3
         assert han_only(text) == text and set(subject.time) <= set("春夏秋冬晓夜")
@@ -283,7 +283,7 @@ def test_instructions_in_a_topic_become_settings(topic, title, settings):
         ("儿子不听话", "示儿", ""),
         ("开了一天的会", "会议", ""),
         ("we had to put our dog down", "悼犬", "sad"),
-        ("今天心情特别好", "志乐", "happy"),
+        ("今天心情特别好", "即事喜赋", "happy"),
         ("朋友心情不好，想鼓励他", "勉友人", "happy"),
         ("写给三岁的女儿，她喜欢兔子", "赠女", ""),
         ("Christmas without Dad", "圣诞寄父", "sad"),

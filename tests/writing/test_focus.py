@@ -99,7 +99,7 @@ def test_an_age_is_not_rounded():
     assert not {"二十", "七十"} & {*brief_of("二十五岁生日").words, *brief_of("七十五岁生日").words}
 
 
-@pytest.mark.parametrize("topic", ["日月潭", "雾凇", "莫干山", "金鱼"])
+@pytest.mark.parametrize("topic", ["日月潭", "烤鸭", "莫干山", "金鱼"])
 def test_a_narrower_key_is_its_own_name(topic):
     assert brief_of(topic).subjects == ((topic,),)
 
@@ -129,3 +129,8 @@ def test_in_verse_a_character_is_a_word(topic, name):
 def test_a_poem_goes_under_a_person_only_if_it_is_for_them():
     assert brief_of("奶奶包的饺子").title == "饺子"
     assert brief_of("写给爱包饺子的奶奶").title == "祖母"
+
+
+def test_a_name_that_leaves_doubt_has_a_sign_unless_another_subject_needs_the_room():
+    assert named_in("花木兰") == ["木兰", "从军"]
+    assert named_in("花木兰的马") == ["木兰", "骏马"] and "从军" in brief_of("花木兰的马").images
