@@ -1,9 +1,8 @@
-"""The commands that check and revise poems."""
+"""The commands that check poems and list the forms."""
 
 from argparse import Namespace
 from itertools import pairwise
 
-import poetry_core
 from poetry_core.cli.arguments import Commands, command, every_poem
 from poetry_core.cli.output import show
 from poetry_core.poem.record import FORMS, Poem, punctuate
@@ -12,9 +11,8 @@ from poetry_core.prosody.books import BOOKS
 from poetry_core.prosody.checker import check_poem
 from poetry_core.prosody.forms import OTHER_FORMS, Form, named_form, tune_form
 from poetry_core.prosody.tunes import aliases_of, patterns_of, tunes
-from poetry_core.prosody.verdict import Verdict
-from poetry_core.text import Text, require_range
-from poetry_core.workspace.workspace import open_model
+from poetry_core.prosody.verdict import Finding, Verdict
+from poetry_core.text import InputError
 from poetry_core.writing.request import Request
 
 
@@ -29,26 +27,28 @@ def _report(poem: Poem, verdict: Verdict) -> str:
     return "\n".join(rows)
 
 
+def _verdict(poem: Poem, options: Namespace, is_alone: bool) -> Verdict:
+    """Among others, a poem that is nothing like the form is one with a fault, and stops no other."""
+    try:
+        return check_poem(poem, options.form, options.book)
+    except InputError as error:
+        if is_alone:
+            raise
+        verdict = check_poem(poem, "", options.book)
+        verdict.faults.insert(0, Finding("字数", None, error.text))
+        return verdict
+
+
 def check(options: Namespace) -> None:
-    for poem in every_poem(options):
-        verdict = check_poem(poem, options.form, options.book)
+    if options.form:
+        named_form(typed(options.form))  # an unknown name is refused at once
+    poems = every_poem(options)
+    for poem in poems:
+        verdict = _verdict(poem, options, is_alone=len(poems) == 1)
         if options.json:  # readings take as long as the check, and only JSON has them
             show(options, verdict.as_dict(), "")
         else:
             print(_report(poem, verdict))
-
-
-def revise(options: Namespace) -> None:
-    from poetry_core.writing.revision import Draft, choices
-
-    verdict = poetry_core.check(options.poem)
-    require_range(Text("The line", "句"), options.line, 1, len(verdict.lines))
-    places = verdict.layout.positions(options.line - 1)
-    require_range(Text("The column", "字"), options.column, 1, len(places))
-    poem = Poem(verdict.lines, tune=verdict.form.name).shown_as(verdict.verse.typed)
-    found = choices(open_model(options.model), Draft(poem), places[options.column - 1])
-    for choice in found.others:
-        show(options, choice._asdict(), f"{choice.character}\t{choice.share:.1%}")
 
 
 def _show_form(options: Namespace, form: Form) -> None:
@@ -98,10 +98,3 @@ def add_commands(top: Commands) -> None:
         top, "forms", forms, "list the forms, and the tunes from the commonest"
     ).add_argument
     add("name", nargs="?", help="a tune, to see all its patterns")
-
-    add = command(
-        top, "revise", revise, "list the best replacements for one character", model=True
-    ).add_argument
-    add("poem")
-    add("line", type=int, help="from 1")
-    add("column", type=int, help="from 1")

@@ -1,6 +1,7 @@
-"""The commands of a poet's desk: precedents, whole words and glosses."""
+"""The commands of a poet's desk: precedents, replacements and glosses."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 import poetry_core
 from poetry_core.cli.arguments import Commands, command
@@ -9,17 +10,23 @@ from poetry_core.poem import glosses
 from poetry_core.poem.record import Poem
 from poetry_core.poem.script import han_only, tidy
 from poetry_core.precedents import search as precedents
+from poetry_core.precedents.matching import phrase_meant
 from poetry_core.prosody.books import BOOKS
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.workspace.workspace import Workspace, open_model
 from poetry_core.writing import endings, parallels
 from poetry_core.writing.request import RULES, Request
 
+if TYPE_CHECKING:
+    from poetry_core.writing.revision import Draft
+
+_WORD = 2  # characters
+
 
 def search(options: Namespace) -> None:
     built_in = precedents.built_in_corpora()
     page = precedents.search(
-        options.phrase,
+        phrase_meant(options.phrase),
         [*built_in, *Workspace.owner().corpora.files().values()],
         place=int(options.at[:9]) if options.at.isdecimal() else options.at,
         count=options.n,
@@ -35,19 +42,45 @@ def search(options: Namespace) -> None:
         tell("No corpus is downloaded. To search more poems, run: tuiqiao corpus get tang")
 
 
-def reword(options: Namespace) -> None:
-    from poetry_core.writing import rewording
+def _draft(options: Namespace) -> "Draft":
     from poetry_core.writing.revision import Draft
-    from poetry_core.writing.spans import line_span
 
     verdict = poetry_core.check(options.poem, book=options.book)
-    draft = Draft(Poem(verdict.lines, tune=verdict.form.name), options.rules, options.book)
-    span = line_span(draft, options.line - 1)
-    if options.column is not None:
-        require_range(Text("The column", "字"), options.column, 1, len(span))
-        span = span[options.column - 1 :]
-        require_range(Text("The length", "字数"), options.length, 1, len(span))
-        span = span[: options.length]
+    poem = Poem(verdict.lines, tune=verdict.form.name).shown_as(verdict.verse.typed)
+    return Draft(poem, options.rules, options.book)
+
+
+def _span(draft: "Draft", line: int, column: int | None, length: int | None) -> range:
+    """The line, or a word in it. `line` and `column` count from 1."""
+    from poetry_core.writing.spans import line_span
+
+    span = line_span(draft, line - 1)
+    if column is None:
+        return span
+    require_range(Text("The column", "字"), column, 1, len(span))
+    rest = span[column - 1 :]
+    if length is None:
+        return rest[:_WORD]
+    require_range(Text("The length", "字数"), length, 1, len(rest))
+    return rest[:length]
+
+
+def revise(options: Namespace) -> None:
+    from poetry_core.writing.revision import choices
+
+    draft = _draft(options)
+    (position,) = _span(draft, options.line, options.column, 1)
+    for choice in choices(open_model(options.model), draft, position).others:
+        show(options, choice._asdict(), f"{choice.character}\t{choice.share:.1%}")
+
+
+def reword(options: Namespace) -> None:
+    from poetry_core.writing import rewording
+
+    if options.length is not None and (options.column is None or options.rhyme):
+        raise InputError("--length needs a column, and does not go with --rhyme.", "")
+    draft = _draft(options)
+    span = _span(draft, options.line, options.column, options.length)
     model = open_model(options.model)
     if options.rhyme:
         found = rewording.rhyme_words(model, draft, options.line - 1, options.n)
@@ -97,6 +130,13 @@ def _book_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--book", choices=BOOKS, default=Request.book, help="the rhyme book")
 
 
+def _poem_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("poem", help="its text")
+    parser.add_argument("line", type=int, help="from 1")
+    parser.add_argument("--rules", choices=RULES, default=Request.rules)
+    _book_flag(parser)
+
+
 def add_commands(top: Commands) -> None:
     parser = command(top, "search", search, "find a phrase in the corpora, and in your own")
     parser.add_argument("phrase", help="in either script")
@@ -107,14 +147,15 @@ def add_commands(top: Commands) -> None:
     )
     parser.add_argument("--whole", action="store_true", help="print each whole poem too")
 
+    parser = command(top, "revise", revise, "list replacements for one character", model=True)
+    _poem_flags(parser)
+    parser.add_argument("column", type=int, help="from 1")
+
     parser = command(top, "reword", reword, "list replacements for a word or a line", model=True)
-    parser.add_argument("poem")
-    parser.add_argument("line", type=int, help="from 1")
+    _poem_flags(parser)
     parser.add_argument("column", type=int, nargs="?", help="from 1 (default: the whole line)")
-    parser.add_argument("--length", type=int, default=2, help="of the word (default: 2)")
+    parser.add_argument("--length", type=int, help=f"of the word (default: {_WORD})")
     parser.add_argument("--rhyme", action="store_true", help="rhyme words for the line's end")
-    parser.add_argument("--rules", choices=RULES, default=Request.rules)
-    _book_flag(parser)
     _count_flag(parser, parallels.OFFERED)
 
     parser = command(top, "rhymes", rhymes, "list the words that poets used most in a rhyme")

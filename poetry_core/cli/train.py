@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import poetry_core
 from poetry_core import outputs
 from poetry_core.api import using_threads
-from poetry_core.cli.arguments import Commands, command
+from poetry_core.cli.arguments import Commands, command, read_files
 from poetry_core.cli.output import given, progress_bar, show, tell, tell_report
 from poetry_core.corpus.gather import gather
 from poetry_core.corpus.report import advice, doubts
@@ -27,10 +27,13 @@ if TYPE_CHECKING:
 
 
 def _poems(options: Namespace) -> list[Poem]:
-    with progress_bar() as progress:
-        corpus = gather(
-            options.corpus, layout=options.layout, field=options.field, progress=progress
-        )
+    if "-" in options.corpus:
+        corpus = read_files(options, options.corpus, keep_all=False)
+    else:
+        with progress_bar() as progress:
+            corpus = gather(
+                options.corpus, layout=options.layout, field=options.field, progress=progress
+            )
     require_enough(len(corpus.poems))
     tell_report(corpus)
     for remark in doubts(corpus) if options.base else advice(corpus):
@@ -151,6 +154,8 @@ def _go_on_racing(options: Namespace, poems: Sequence[Poem], recipe: Recipe, out
 def race(options: Namespace) -> None:
     from poetry_core.training.checkpoints import last_checkpoint
 
+    if options.out.is_file():
+        raise InputError(f"{options.out} is a file, and a race needs a folder.", "")
     setting, *values = options.vary or ["arch"]
     if getattr(options, setting.replace("-", "_"), None) and setting.replace("-", "_") in SETTINGS:
         raise InputError(f"--{setting} cannot be given, as the race varies it.", "")

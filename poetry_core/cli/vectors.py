@@ -22,6 +22,9 @@ def vectors(options: Namespace) -> None:
         scratch.write_bytes(
             space.as_projector() if options.projector else space.as_word2vec().encode()
         )
+    count, width = space.vectors.shape
+    record = {"out": str(options.out), "tokens": count, "dimensions": width}
+    show(options, record, f"Saved {options.out}: {count:,} vectors of {width} dimensions.")
 
 
 def add_commands(top: Commands) -> None:

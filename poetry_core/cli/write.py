@@ -11,6 +11,7 @@ from poetry_core.cli.output import (
     tell,
 )
 from poetry_core.poem.mood import MOODS
+from poetry_core.printing.pieces import Piece
 from poetry_core.prosody.books import BOOKS
 from poetry_core.workspace.workspace import open_model
 from poetry_core.writing.request import DEFAULT_FORM, RULES, Request
@@ -22,7 +23,7 @@ def write(options: Namespace) -> None:
     compile_request(Request(**request))  # refuse a bad request before torch loads
     for poem in poetry_core.write(open_model(options.model), **request):
         if not options.json:
-            tell(f"《{poem.title}》")
+            tell(f"《{Piece(poem.poem).heading}》")
         show(options, poem.as_dict(), poem)
         for line in (line for line, copied in zip(poem.lines, poem.copied, strict=True) if copied):
             tell(f"{line} is among the training poems.")

@@ -103,7 +103,8 @@ class Space:
 
     def rows(self, tokens: Sequence[str]) -> list[int]:
         if unknown := [token or "“”" for token in dict.fromkeys(tokens) if token not in self.index]:
-            names, some = " ".join(unknown)[:60], " ".join(self.tokens[:5])
+            inside = [part for part in dict.fromkeys("".join(unknown)) if part in self.index]
+            names, some = " ".join(unknown)[:60], " ".join((inside or self.tokens)[:5])
             raise InputError(
                 f"There is no vector for {names}. These have one: {some}.",
                 f"没有“{names}”的向量。可以试试：{some}。",

@@ -8,7 +8,8 @@ import numpy as np
 import numpy.typing as npt
 
 from poetry_core.corpus.phrases import Integers
-from poetry_core.poem.script import HAN, simplified, tidy
+from poetry_core.poem.glosses import characters_for
+from poetry_core.poem.script import HAN, han_only, simplified, tidy
 from poetry_core.text import InputError, Text, require_range
 
 Bytes = npt.NDArray[np.uint8]
@@ -39,6 +40,14 @@ class Phrase(NamedTuple):
             for character, in_phrase in zip(given, simplified(given), strict=True)
         ]
         return cls(given.encode(), spellings, len(pieces) > 1 or len(given) > _LONGEST_LINE)
+
+
+def phrase_meant(text: str) -> str:
+    """An English word stands for its commonest character. What cannot be searched is refused."""
+    if not han_only(text) and (meant := characters_for(text)):
+        return meant[0]
+    Phrase.parse(text)
+    return text
 
 
 class Matches(NamedTuple):

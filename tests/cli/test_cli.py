@@ -172,3 +172,20 @@ def test_a_comparison_and_its_report(run, tmp_path):
     ]
     (saved,) = run("report", rows[0]["model"], "--out", tmp_path / "lab.html")
     assert saved["csv"] == str(tmp_path / "lab.csv") and (tmp_path / "lab.csv").stat().st_size
+
+
+def test_a_poem_that_is_nothing_like_the_form_stops_no_other(run, tmp_path, capsys):
+    homework = tmp_path / "homework.txt"
+    other = "朝辞白帝彩云间，千里江陵一日还。两岸猿声啼不住，轻舟已过万重山。"
+    homework.write_text(f"{other}\n\n{TOWER}", encoding="utf-8")
+    wrong, right = run("check", homework, "--form", "五绝")
+    assert "五绝 has 20" in wrong["faults"][0]["message"] and right["regulated"]
+    assert main(["check", str(homework), "--form", "nope"]) == main(["check", TOWER]) == 2
+    assert "a poem, not a file" in capsys.readouterr().err
+
+
+def test_a_corpus_can_be_piped_into_train(tmp_path, starter):
+    command = [*COMMAND, "train", "-", "--steps", "2", "--out", tmp_path / "m", "--json"]
+    poems = "\n".join(map(str, starter[:20])).encode()
+    done = subprocess.run(command, input=poems, capture_output=True, check=True)
+    assert json.loads(done.stdout)["steps"] == 2

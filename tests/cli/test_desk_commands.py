@@ -29,7 +29,8 @@ def test_search_covers_the_built_in_poems_and_ones_own(run):
 
 
 @pytest.mark.parametrize(
-    ("place", "length"), [([2], 5), ([2, 1], 2), ([2, 3, "--length", 3], 3), ([2, "--rhyme"], 2)]
+    ("place", "length"),
+    [([2], 5), ([2, 1], 2), ([2, 3, "--length", 3], 3), ([2, "--rhyme"], 2), ([2, 5], 1)],
 )
 def test_reword_offers_words_of_the_length_selected(run, place, length):
     assert [len(other["word"]) for other in run("reword", TOWER, *place, "-n", 3)] == [length] * 3
@@ -38,16 +39,19 @@ def test_reword_offers_words_of_the_length_selected(run, place, length):
 def test_words_are_looked_up(run):
     assert "清风" in [other["word"] for other in run("parallel", "明月")]
     assert "风流" in [other["word"] for other in run("rhymes", "秋")]
+    assert run("search", "moon", "-n", 2) == run("search", "月", "-n", 2)
     assert run("gloss", "moon")[0] == run("gloss", "明月")[1]
 
 
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["search", "moon"],
+        ["search", "zzzz"],
         ["search", "月", "--at", "middle"],
         ["reword", TOWER, "5"],
-        ["reword", TOWER, "1", "5"],
+        ["reword", TOWER, "1", "5", "--length", "2"],
+        ["reword", TOWER, "1", "--length", "2"],
+        ["revise", TOWER, "1", "6"],
         ["parallel", "moon"],
         ["rhymes", "moon"],
         ["gloss", "zzzz"],

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from poetry_core.poem.glosses import characters_for
 from poetry_core.poem.script import han_only
-from poetry_core.precedents.matching import LONGEST_PHRASE, Phrase
+from poetry_core.precedents.matching import LONGEST_PHRASE, phrase_meant
 from poetry_core.precedents.search import PLACES, Precedent, built_in_corpora, search
 from poetry_core.text import Text
 from poetry_core.ui.markup import (
@@ -33,14 +32,6 @@ _SHORT_OF_POEMS = hint(
 )
 
 
-def _searchable(text: str) -> str:
-    """An English word stands for its commonest character. What cannot be searched is refused."""
-    if not han_only(text) and (meant := characters_for(text)):
-        return meant[0]
-    Phrase.parse(text)
-    return text
-
-
 def follow_the_selection(bench: Bench) -> None:
     if bench.lookup and bench.desk:
         span = bench.desk.span
@@ -56,10 +47,10 @@ def act(bench: Bench, click: Click) -> None:
             bench.lookup = None if bench.lookup else lookup
             follow_the_selection(bench)
         case "look-up":
-            bench.lookup = Lookup(_searchable(click.value))
+            bench.lookup = Lookup(phrase_meant(click.value))
         case "search":
             (phrase,) = filled_in(click.value, "phrase")
-            bench.lookup = Lookup(_searchable(phrase) if phrase else "", lookup.place)
+            bench.lookup = Lookup(phrase_meant(phrase) if phrase else "", lookup.place)
         case "place" if click.value in (*PLACES, *_COLUMNS):
             bench.lookup = Lookup(lookup.phrase, click.value)
         case "precedents-page":
