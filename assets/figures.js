@@ -1,6 +1,7 @@
 // Draws the figures of ui/figures.py in the page's language and colours.
 (() => {
   const NARROWEST = 80; // pixels
+  const BESIDE = 120; // pixels that an axis and a colour bar take from a plot's width
   let loading;
   const load = () =>
     (loading ??= new Promise((onload, onerror) =>
@@ -31,6 +32,9 @@
     figure.config = { displaylogo: false, showSendToCloud: false, showTips: false, modeBarButtonsToRemove: unwanted };
     // On a narrow plot the toolbar would cover what it is for. A double click still resets the zoom.
     if (slot.offsetWidth < 420) figure.config.displayModeBar = false;
+    // Upright labels, one for each column, shrink until they are clear of each other.
+    const { xaxis } = figure.layout;
+    if (xaxis?.tickangle === 0) xaxis.tickfont.size = Math.min(xaxis.tickfont.size, (slot.offsetWidth - BESIDE) / xaxis.ticktext.length);
     // A finger that lands on a plot must still scroll the page, except on the map.
     if (matchMedia("(pointer: coarse)").matches && !figure.labels) figure.layout.dragmode = false;
     return figure;

@@ -91,6 +91,7 @@
       const painted = Object.entries(answer.views).map(([view, parts]) => tuiqiao.show(view, parts));
       this.view.showNotice(this.refusal || answer.failure, Boolean(name));
       answer.redraws.forEach(tuiqiao.redraw);
+      if (answer.reveal) tuiqiao.reveal(document.getElementById(answer.reveal));
       if (answer.download) this.view.locally("download", answer.download);
       await Promise.all(painted);
     }

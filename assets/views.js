@@ -11,6 +11,12 @@
     return [...slot.querySelectorAll("input[name]")].map((input) => [key(input), input]);
   }
 
+  // In a row that scrolls sideways.
+  function centreChoice(row) {
+    const chosen = row.querySelector("[aria-pressed=true]").getBoundingClientRect();
+    row.scrollLeft += chosen.left + chosen.width / 2 - row.getBoundingClientRect().left - row.clientWidth / 2;
+  }
+
   // Open folds stay open, and what is half typed stays in its box.
   function fill(slot, html) {
     if (slot.shown === html) return;
@@ -25,6 +31,7 @@
     for (const name of ["title", "aria-label"]) {
       for (const each of slot.querySelectorAll(`[${name}]`)) each.setAttribute(name, tuiqiao.say(each.getAttribute(name)));
     }
+    for (const row of slot.querySelectorAll(".unrolled")) centreChoice(row);
     slot.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
   }
 
@@ -137,11 +144,15 @@
     }
 
     reveal() {
-      const { top, bottom } = this.element.getBoundingClientRect();
-      const isInWindow = top >= 0 && Math.min(bottom, top + 300) <= innerHeight;
-      if (!isInWindow) this.element.scrollIntoView({ block: "start" });
+      tuiqiao.reveal(this.element);
     }
   }
+
+  tuiqiao.reveal = (element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    const isInWindow = top >= 0 && Math.min(bottom, top + 300) <= innerHeight;
+    if (!isInWindow) element.scrollIntoView({ block: "start" });
+  };
 
   tuiqiao.mount = (name, element, { parts, action, panel }, trigger) => {
     tuiqiao.dress();

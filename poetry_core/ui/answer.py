@@ -16,6 +16,7 @@ class Answer:
     refusal: str = ""  # why the action was not done, as HTML
     failure: str = ""  # why the views could not be drawn, as HTML
     redraws: list[dict[str, Any]] = field(default_factory=list)
+    reveal: str = ""  # the name of a part of the page to scroll to
     download: str = ""  # a file for the browser to fetch from ui/routes.py
 
     def add(self, updates: Updates) -> None:

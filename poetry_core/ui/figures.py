@@ -63,7 +63,7 @@ def heatmap(
     rows: Sequence[str] | None = None,
     *,
     title: Text | str = "",
-    low: float | None = -1,
+    low: float = -1,
     high: float | None = 1,
     height: int = 0,
     scale: bool = True,
@@ -72,7 +72,7 @@ def heatmap(
     """With no `rows`, they are units numbered from `first_row`."""
     cells = rounded(values)
     trace = {
-        "type": "heatmap", "z": cells, "y0": first_row, "zmin": low, "zmax": high, "zmid": 0 if low is None else None, "showscale": scale, "xgap": 1, "ygap": int(rows is not None),
+        "type": "heatmap", "z": cells, "y0": first_row, "zmin": low, "zmax": high, "showscale": scale, "xgap": 1, "ygap": int(rows is not None),
         "colorscale": _RISING if low == 0 else _DIVERGING, "colorbar": {"thickness": 10, "outlinewidth": 0},
         "hovertemplate": "%{x} · %{y}: %{z}<extra></extra>", "hoverongaps": False,
     }  # fmt: skip

@@ -20,6 +20,7 @@ SHIPPED = {
     "tiny-lstm": Text("Tiny LSTM", "小 LSTM"),
     "tiny-transformer": Text("Tiny Transformer", "小 Transformer"),
 }
+TINY = ("tiny-rnn", "tiny-lstm", "tiny-transformer")
 NETWORKS = {
     "lstm": "LSTM",
     "gru": "GRU",
@@ -31,8 +32,11 @@ NETWORKS = {
 
 def label_of(thing: Ref) -> Text:
     """A model's or a corpus's name, for people."""
-    built_in = None if thing.own else (SHIPPED | CORPORA).get(thing.name)
-    return built_in or Text(thing.name, thing.name)
+    if not thing.own and thing.name in CORPORA:  # only the menu gives the size of its download
+        en, zh = CORPORA[thing.name]
+        return Text(en.partition(" (")[0], zh.partition("（")[0])
+    shipped = None if thing.own else SHIPPED.get(thing.name)
+    return shipped or Text(thing.name, thing.name)
 
 
 class Menus:

@@ -162,7 +162,10 @@ def test_inside(page):
     tab(page, "Inside")
     page.locator("#next button.bar:enabled").first.dblclick(delay=150)
     settle(page)
-    expect(box(page, "so-far")).to_have_value(re.compile("^鸟宿池边树僧.$"))
+    expect(box(page, "so-far")).to_have_value(re.compile("^鸟宿池边树，僧.$"))
+    for written in range(8, 12):  # on past the end of the line
+        page.locator("#next button.bar:enabled").first.click()
+        expect(page.locator("#next .paper")).to_have_text(re.compile(f"^.{{{written}}}？"))
     tab(page, "Surprise")
     press(page, "狗咬人")
     expect(page.locator("#shifted")).to_contain_text("狗")
@@ -170,10 +173,14 @@ def test_inside(page):
     expect(page.locator("#unrolled pre")).to_be_in_viewport(ratio=1)
     press(page, "Tiny LSTM")
     expect(page.locator("#unrolled pre")).to_contain_text("σ(Wf·x")
+    arrow = "cell => getComputedStyle(cell, '::after').color"
+    cells = page.locator("#unrolled .cell")
+    assert cells.nth(8).evaluate(arrow) == cells.first.evaluate(arrow)  # the chosen step's too
     press(page, "Tiny Transformer")
     expect(page.locator("#states")).to_contain_text("Head 3")
     tab(page, "Fading gradients")
     assert plotted(page, "gradients") == 56
+    expect(page.locator("#gradients .legend")).to_contain_text("Tiny Transformer")
 
 
 def test_a_visitors_models_are_theirs_alone(page, space, tmp_path):

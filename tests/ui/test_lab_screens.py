@@ -47,6 +47,8 @@ def test_learn_my_style_shows_what_it_learned(page, starter):
     expect(page.locator("#learned .paper")).to_have_count(2)
     words = page.locator("#learned .token").all_inner_texts()
     assert words and all(word in text for word in words)
+    page.locator("#learned").get_by_role("button", name="Write with").click()
+    expect(page.locator("#desk .paper .source")).to_contain_text("style")
 
 
 def test_a_doubtful_reading_can_be_exchanged_for_another(page):

@@ -45,6 +45,17 @@ def test_in_english_every_tab_and_the_topic_are_on_the_first_screen(browser, spa
     page.context.close()
 
 
+def test_edit_and_the_chosen_step_come_into_view(phone):
+    box(phone, "topic").fill("我的猫")
+    press(phone, "修改")
+    expect(box(phone, "title-asked")).to_be_in_viewport()
+    tab(phone, "探微", "门与注意力")
+    phone.locator("#unrolled .unit").last.click()
+    chosen = phone.locator("#unrolled .unit[aria-pressed=true]")
+    expect(chosen).to_contain_text("楼")
+    assert 0 < chosen.bounding_box()["x"] < 360
+
+
 def test_an_input_methods_enter_does_not_write(phone):
     before, method = poem_on(phone), phone.context.new_cdp_session(phone)
     box(phone, "topic").focus()

@@ -23,7 +23,7 @@ from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, Parts, examples, parts, view
 from poetry_core.ui.visit import Visit
 
-_EXAMPLES = ["春 秋 朝 暮 山 水 红 绿", "东 西 南 北 千 万", "江 河 山 愁 酒", "寻寻觅觅冷冷清清"]
+_EXAMPLES = ["春 秋 东 西 山 水 红 绿", "东 西 南 北 千 万", "江 河 山 愁 酒", "寻寻觅觅冷冷清清"]
 _ABOUT = hint(
     "The cosine of the angle between two vectors is 1 when they point the same way and 0 when they have nothing in common. Opposites such as 春 and 秋 come out alike, because poets use them in the same places.",
     "两个向量方向相同时余弦为 1，毫不相干时为 0。“春”“秋”这样的反义字反而很像，因为诗人总把它们用在同样的位置。",

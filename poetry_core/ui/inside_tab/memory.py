@@ -1,4 +1,4 @@
-"""How far back a gradient reaches: an RNN beside an LSTM."""
+"""How far back a gradient reaches: an RNN beside an LSTM and a Transformer."""
 
 import gradio as gr
 
@@ -8,7 +8,7 @@ from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.figures import COLOURS, axis, curve, lines
 from poetry_core.ui.markup import hint, source_line, t
-from poetry_core.ui.menus import label_of
+from poetry_core.ui.menus import TINY, label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
@@ -33,7 +33,7 @@ class Memory:
         workspace, form = visit.workspace, visit[self.form]
         in_form = [poem.lines for poem in workspace.poems(STARTER) if poem.shape == FORMS[form]]
         poems = in_form[:_POEMS]
-        models = dict.fromkeys((Ref("tiny-rnn"), Ref("tiny-lstm"), visit.model_ref))
+        models = dict.fromkeys([*map(Ref, TINY), visit.model_ref])
         traces = []
         for model, colour in zip(models, COLOURS, strict=False):
             if workspace.model(model).config.arch != "ngram":

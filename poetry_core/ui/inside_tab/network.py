@@ -1,7 +1,5 @@
 """The unrolled network, its equations with live numbers, and its states over time."""
 
-from typing import Any
-
 import gradio as gr
 from markupsafe import Markup
 from torch import Tensor
@@ -26,7 +24,7 @@ from poetry_core.ui.markup import (
     table,
     tag,
 )
-from poetry_core.ui.menus import NETWORKS, SHIPPED, label_of
+from poetry_core.ui.menus import NETWORKS, SHIPPED, TINY, label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, examples, parts, view
 from poetry_core.ui.visit import Visit
@@ -34,9 +32,7 @@ from poetry_core.ui.visit import Visit
 _HEADS = 8  # drawn at most
 _ATTENDED = 5  # characters listed for each head
 _UNITS = 48  # drawn at a time
-_EXAMPLES = [
-    (SHIPPED[name], {"model": name}) for name in ("tiny-rnn", "tiny-lstm", "tiny-transformer")
-]
+_EXAMPLES = [(SHIPPED[name], {"model": name}) for name in TINY]
 _PANELS = {
     "forget": (Text("Forget gate: what to keep", "遗忘门：保留多少旧记忆"), 0),
     "input": (Text("Input gate: what to let in", "输入门：写入多少"), 0),
@@ -67,7 +63,10 @@ _EQUATIONS = {
 def _steps(model: Model, seen: Trace, layer: dict[str, Tensor], step: int) -> Markup:
     """A recurrent network hands its state along the arrows. A Transformer looks back instead."""
     attends = "attention" in layer
-    up, core = tag("small", "↑"), tag("span.cell", NETWORKS[model.config.arch][:5])
+    up, core = (
+        tag("small", "↑"),
+        tag("span.cell", "Attn" if attends else NETWORKS[model.config.arch]),
+    )
     shares = layer["attention"][:, step].mean(0).tolist() if attends else []
     cells = []
     for index, (read, target) in enumerate(zip(seen.read, seen.targets, strict=True)):
@@ -137,23 +136,32 @@ def _attention_at(attention: Tensor, seen: Trace, step: int) -> Markup:
     )
 
 
-def _maps(layer: dict[str, Tensor], seen: Trace, unit: int) -> list[Figure]:
+def _unit_map(
+    values: Tensor, seen: Trace, unit: int, title: Text, low: float, high: float
+) -> Figure:
+    """`values` is [steps, units]. The map has the unit and those around it."""
+    first = unit - unit % _UNITS
+    shown = values[:, first : first + _UNITS].T
+    return heatmap(shown, seen.read, title=title, low=low, high=high, height=280, first_row=first)
+
+
+def _gate_maps(layer: dict[str, Tensor], seen: Trace, unit: int) -> list[Figure]:
+    return [
+        _unit_map(layer[name], seen, unit, title, low, 1)
+        for name, (title, low) in _PANELS.items()
+        if name in layer
+    ]
+
+
+def _attention_maps(layer: dict[str, Tensor], seen: Trace, unit: int) -> list[Figure]:
     maps = []
-    for number, head in enumerate(layer["attention"][:_HEADS] if "attention" in layer else [], 1):
+    for number, head in enumerate(layer["attention"][:_HEADS], 1):
         title = Text(f"Head {number}", f"第 {number} 个头")
         maps.append(heatmap(head, seen.read, seen.read, title=title, low=0, height=380))
-    first = unit - unit % _UNITS
-    for name, (title, low) in _PANELS.items():
-        if name in layer:
-            values = layer[name][:, first : first + _UNITS].T
-            # No tanh bounds a Transformer's numbers, so they set their own scale.
-            scale: dict[str, Any] = (
-                {"low": None, "high": None} if "attention" in layer else {"low": low}
-            )
-            maps.append(
-                heatmap(values, seen.read, title=title, height=280, first_row=first, **scale)
-            )
-    return maps
+    # No tanh bounds a Transformer's numbers, and a few huge ones would wash out the rest.
+    reach = float(layer["hidden"].abs().quantile(0.98))
+    output = Text("The layer's output", "这一层的输出")
+    return [*maps, _unit_map(layer["hidden"], seen, unit, output, -reach, reach)]
 
 
 def _unit(typed: str, layer: dict[str, Tensor]) -> int:
@@ -202,8 +210,10 @@ class Unrolled:
         unit = _unit(visit[self.unit].strip(), layer)
         if "attention" in layer:
             working = _attention_at(layer["attention"], seen, step)
+            maps = _attention_maps(layer, seen, unit)
         else:
             working = _equations(model.config.arch, layer, seen, step, unit)
+            maps = _gate_maps(layer, seen, unit)
         source = source_line(
             label_of(visit.model_ref),
             Text(
@@ -217,5 +227,5 @@ class Unrolled:
             self.top: parts(
                 _steps(model, seen, layer, step), html(working, source, _shapes(model, seen))
             ),
-            self.states: parts(*_maps(layer, seen, unit)),
+            self.states: parts(*maps),
         }

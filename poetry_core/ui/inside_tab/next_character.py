@@ -1,5 +1,7 @@
 """The model's distribution over the next character, and writing by clicking on it."""
 
+import re
+
 import gradio as gr
 from markupsafe import Markup
 
@@ -28,6 +30,7 @@ from poetry_core.ui.visit import Visit
 from poetry_core.writing.request import RULES, Request
 from poetry_core.writing.stepwise import Option, Outlook, next_characters
 
+_LAST_CHARACTER = re.compile(r"\w\W*$")  # with any stop after it
 _PUSH_OR_KNOCK = "鸟宿池边树，僧"
 _EXAMPLES = {
     "鸟宿池边树…": {},
@@ -102,7 +105,9 @@ class NextCharacter:
     def click(self, visit: Visit) -> Updates:
         """The click is for the text that its bars were drawn for, so a repeated one adds nothing."""
         text, click = visit.click.subject, visit.click
-        return {self.start: {"append": text + click.value, "back": text[:-1]}.get(click.act, "")}
+        if click.act == "append":
+            return {self.start: text + click.value}
+        return {self.start: _LAST_CHARACTER.sub("", text) if click.act == "back" else ""}
 
     def draw(self, visit: Visit) -> Updates:
         request = Request(
@@ -125,6 +130,6 @@ class NextCharacter:
             tag("div.chips", back, button(Text("Clear", "清空"), "clear")),
             _bars(outlook),
             source_line(label_of(visit.model_ref), outlook.form.name),
-            data_subject=text,
+            data_subject=request.start,
         )
         return {self.bars: parts(shown)}

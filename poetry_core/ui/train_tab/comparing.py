@@ -5,6 +5,7 @@ import gradio as gr
 from poetry_core.modelfile.history import Run
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import hint, t
+from poetry_core.ui.menus import TINY
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.train_tab.exporting import Exporting
 from poetry_core.ui.train_tab.runs import drawable, show_runs
@@ -18,7 +19,7 @@ class Comparing:
     def __init__(self, page: Page) -> None:
         with gr.Accordion(t("Compare saved runs", "比较已有的训练"), open=False):
             self.menu = page.menus.of_models(
-                value=["tiny-rnn", "tiny-lstm", "tiny-transformer"],
+                value=list(TINY),
                 multiselect=True,
                 label=t("Models", "模型"),
                 elem_id="compared",

@@ -21,7 +21,7 @@ _PREVIEW = 3
 
 def _preview(workspace: Workspace, corpus: Ref) -> Markup:
     rows = (
-        tag("li", str(poem)[:64], " ", tag("small.hint", poem.title[:30], " ", poem.author))
+        tag("li", tag("small.hint", poem.title[:30], " ", poem.author), " ", str(poem)[:64])
         for poem in workspace.first_poems(corpus, _PREVIEW)
     )
     return tag("ul.preview", rows, lang="zh")

@@ -10,6 +10,7 @@ from poetry_core.ui.menus import label_of
 from poetry_core.ui.train_tab.curves import gradient_figure, loss_figure
 from poetry_core.ui.train_tab.runs import READING, comparison, drawable, ranked, summary
 from poetry_core.ui.train_tab.spreads import rows_of
+from poetry_core.ui.train_tab.trying import offer_to_write
 from poetry_core.ui.view import Parts, parts
 from poetry_core.workspace.jobs import Heat, Job, Sample
 from poetry_core.workspace.refs import Ref
@@ -71,13 +72,9 @@ def _samples(job: Job) -> Markup | None:
     return table((Text("Second", "秒"), title), map(_sample_row, reversed(shown)))
 
 
-def _write_with(model: Ref) -> Markup:
-    return button(Text(f"Write with {model.name}", f"用 {model.name} 写诗"), "use", str(model))
-
-
 def _buttons(heat: Heat, runs: dict[Ref, Run]) -> Markup:
     kept = {job.model for job in heat.jobs if job.has_model}
-    chips = [_write_with(model) for model in ranked(runs) if model in kept][:_OFFERED]
+    chips = [offer_to_write(model) for model in ranked(runs) if model in kept][:_OFFERED]
     if any(job.is_unfinished for job in heat.jobs):
         label = (
             Text("Go on with the race", "继续比赛")

@@ -10,6 +10,7 @@ from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import Child, button, heading, hint, source_line, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
+from poetry_core.ui.train_tab.trying import offer_to_write, write_with
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace.jobs import Heat
@@ -46,12 +47,14 @@ class Learned:
     """It is a panel of its own, so that a run's ending is not kept waiting for the two poems."""
 
     def __init__(self, page: Page, ending: gr.Textbox) -> None:
-        self.trainer, self.view = page.trainer, view("learned")
+        self.page, self.view = page, view("learned")
         self.seed = gr.Number(1, visible=False)
         panel = Panel(page, self.draw, [self.view], [ending, self.seed], lane="writing")
-        panel.on([self.view], self.again)
+        panel.on([self.view], self.click)
 
-    def again(self, visit: Visit) -> Updates:
+    def click(self, visit: Visit) -> Updates:
+        if visit.click.act == "use":
+            return write_with(self.page, visit)
         return {self.seed: visit[self.seed] + 1}
 
     def _base(self, visit: Visit, heat: Heat) -> Ref:
@@ -67,7 +70,7 @@ class Learned:
 
     def draw(self, visit: Visit) -> Updates:
         workspace = visit.workspace
-        heat = self.trainer.heat(workspace)
+        heat = self.page.trainer.heat(workspace)
         name = _fine_tuned(heat)
         if not name or not (style := workspace.model(name).style):
             return {self.view: []}
@@ -83,11 +86,15 @@ class Learned:
                 "它现在偏爱你的题材和用词，例如上面这些。下面是同一个种子、不给题目时，学习前后写的诗；你的用词已标出。",
             ),
             tag(
+                "div.chips.tools",
+                offer_to_write(name),
+                button(Text("Another pair", "再看一对"), "again"),
+            ),
+            tag(
                 "div.before-and-after",
                 _slip(Text("Before", "学习之前"), before, words),
                 _slip(Text("After", "学习之后"), after, words),
             ),
             source_line(label_of(base), label_of(name), Text(f"seed {seed}", f"种子 {seed}")),
-            tag("div.chips", button(Text("Another pair", "再看一对"), "again")),
         )
         return {self.view: parts(shown)}

@@ -85,8 +85,8 @@ def _sizes(forecast: Forecast, is_new: bool) -> Text:
         _FROM_COUNTS if is_new and not config.plain and config.has("followers") else Text("", "")
     )
     return Text(
-        f"{name}, about {count:,} parameters: embedding {config.embedding}, hidden {config.layers}×{config.hidden}, dropout {config.dropout:g}, learning rate {plan.learning_rate:.2g}, batch {plan.batch}.{start.en}",
-        f"{name}，约 {count:,} 个参数：词向量 {config.embedding} 维，隐藏层 {config.layers}×{config.hidden}，dropout {config.dropout:g}，学习率 {plan.learning_rate:.2g}，批大小 {plan.batch}。{start.zh}",
+        f"{name}, at most {count:,} parameters: embedding {config.embedding}, hidden {config.layers}×{config.hidden}, dropout {config.dropout:g}, learning rate {plan.learning_rate:.2g}, batch {plan.batch}.{start.en}",
+        f"{name}，至多 {count:,} 个参数：词向量 {config.embedding} 维，隐藏层 {config.layers}×{config.hidden}，dropout {config.dropout:g}，学习率 {plan.learning_rate:.2g}，批大小 {plan.batch}。{start.zh}",
     )
 
 
@@ -176,7 +176,8 @@ class Method:
     def job(self, visit: Visit) -> Job:
         way = self._way(visit)
         recipe = within_time(visit.workspace, self._recipe(visit, way, self._network(visit)))
-        kind = NETWORKS[recipe.architecture] if way == "scratch" else way
+        network = NETWORKS[recipe.architecture]
+        kind = {"style": "style", "scratch": network, "textbook": f"textbook {network}"}[way]
         name = visit[self.name].strip() or f"{self.stem(visit)} {kind}"
         return Job(name, recipe, DEFAULT_MODEL if way == "style" else None)
 

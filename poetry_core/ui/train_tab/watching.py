@@ -9,10 +9,9 @@ from poetry_core.ui.train_tab.exporting import Exporting
 from poetry_core.ui.train_tab.heats import show_heat
 from poetry_core.ui.train_tab.learned import Learned
 from poetry_core.ui.train_tab.runs import show_runs
+from poetry_core.ui.train_tab.trying import write_with
 from poetry_core.ui.view import view
 from poetry_core.ui.visit import Visit
-from poetry_core.ui.write_tab.writing import BENCH
-from poetry_core.workspace.benches import opened
 from poetry_core.workspace.jobs import Heat, Job, last_run
 from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
 
@@ -74,13 +73,7 @@ class Watching:
         return {self.run: shown, self.details: details, self.ending: ending}
 
     def click(self, visit: Visit) -> Updates:
-        workspace = visit.workspace
-        if visit.click.act == "go-on":
-            self.page.trainer.go_on(workspace)
-            return {}
-        model = Ref.parse(visit.click.value)
-        workspace.model(model)  # a model that cannot be opened is refused here, in place
-        with opened(workspace, BENCH) as bench:
-            bench.awaited = model
-        chosen = self.page.menus.choose(workspace, self.page.model, model)
-        return chosen | {self.page.tabs: gr.update(selected="write")}
+        if visit.click.act == "use":
+            return write_with(self.page, visit)
+        self.page.trainer.go_on(visit.workspace)
+        return {}

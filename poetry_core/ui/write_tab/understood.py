@@ -64,6 +64,7 @@ class Understood:
         """Put what was understood into the boxes, which opens their panel."""
         controls = self.controls
         brief = _brief(controls, visit)
+        visit.answer.reveal = "edits"  # on a phone, it is far below
         return {
             controls["title"]: brief.title,
             controls["words"]: " ".join(brief.words),
