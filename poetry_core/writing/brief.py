@@ -107,16 +107,12 @@ def _from_topic(given: str) -> Brief:
 def _with_hidden_words(brief: Brief, hidden: str) -> Brief:
     """An acrostic is nearly always a gift, and its words (生日快乐) may say for what."""
     mentions = find_subjects(hidden).mentions if len(hidden) > 1 else []
-    events = [mention for mention in mentions if mention.subject.kind in EVENTS]
-    event = focus_of(hidden, Found(events, [], []))
-    sad = focus_of(hidden, Found(mentions, [], [])).mood == "sad" or GLOOM.intersection(hidden)
-    return replace(
-        brief,
-        title=brief.title or title_for(event.subjects),
-        images=event.images,
-        mood="sad" if sad else "happy",
-        time=event.time,
-    )
+    focus = focus_of(hidden, Found(mentions, [], []))
+    if any(subject.kind in EVENTS for subject in focus.subjects):
+        title = brief.title or title_for(focus.subjects)
+        brief = replace(brief, title=title, images=focus.images, time=focus.time)
+    is_sad = focus.mood == "sad" or GLOOM.intersection(hidden)
+    return replace(brief, mood="sad" if is_sad else "happy")
 
 
 def _with_words(brief: Brief, words: Sequence[str]) -> Brief:

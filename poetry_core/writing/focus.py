@@ -30,7 +30,7 @@ from poetry_core.writing.subjects import (
 from poetry_core.writing.times import clashes
 from poetry_core.writing.titles import partner_of
 
-MOST_IMAGES = 6
+_FEWEST_IMAGES, _MOST_IMAGES = 4, 6
 _MOST_OWN_IMAGES = 3
 _MOST_OTHER_WORDS = 8
 EVENTS = ("occasion", "festival")
@@ -98,7 +98,8 @@ def _rank(mention: Mention) -> tuple[int, ...]:
     if part == SETTING and subject.kind not in _NEVER_A_SETTING:
         kind = max(kind, KINDS.index("land"))
     row = subject.row if subject.kind in _BY_ROW else 0
-    return kind, row, part in (SETTING, OWNER), subject.mood != CALM
+    is_background = part in (SETTING, OWNER)
+    return kind, row, is_background, subject.mood != CALM
 
 
 def _ranked(mentions: Sequence[Mention]) -> list[Subject]:
@@ -210,7 +211,7 @@ def _images(own: Sequence[str], named: Sequence[Subject], time: str) -> tuple[st
     lists = [(*subject.signs[:2], *subject.images) for subject in sources[:2]]
     in_turn = chain(*zip_longest(*lists, fillvalue=""))
     own = fitting(own)[:_MOST_OWN_IMAGES]
-    return fitting([*own, *in_turn])[: MOST_IMAGES - min(len(own), 2)]
+    return fitting([*own, *in_turn])[: max(_MOST_IMAGES - len(own), _FEWEST_IMAGES)]
 
 
 def _for_the_title(subjects: list[Subject], mentions: Sequence[Mention]) -> list[Subject]:

@@ -41,7 +41,7 @@ _WORDS = rf"[{HAN}]{{0,8}}?"
 _PURPOSES = re.compile(  # where the poem will go, who will read it out, or who has set it
     rf"[挂贴刻印题写放发纹用][在到]{_WORDS}(?:[上里中的]|\b)"
     rf"|(?:适合|给){_WORDS}(?:背|读|看|念|朗诵)的"
-    rf"|[{HAN}]{{2,6}}(?:要用|用的)|(?:做|当|作为?){_WORDS}(?:签名|文案|壁纸|座右铭)"
+    rf"|[{HAN}]{{2,6}}(?:要用|用的(?=诗|\b))|(?:做|当|作为?){_WORDS}(?:签名|文案|壁纸|座右铭)"
     r"|老师(?:让|要求|布置)|作业(?:要|是)|小说里"
     r"|\bfor (?:a|my|our|the) (?:\w+ ){0,2}(?:tattoo|class|homework|speech|post|website|wall|studio)\b"
     r"|\bto (?:hang|put|print|engrave|post|read) (?:in|on|at) (?:\w+ ){1,2}\w+"

@@ -39,6 +39,12 @@ _OUTRIGHT = {
         "(?<=[狗猫咪爷奶姥婆公爸妈亲父母])(?:[昨前今去上][天晚年周月]|已经?|还是|突然|永远)?(?:走|没|离开)了(?![家校]|[很好]?[远久]|.{1,2}[里步路])"
     ),
     "花 落花": re.compile("花(?:儿?都|已经?|快要?|又)?(?:[落谢凋]了|凋[谢零落]|飘落)"),  # 樱花落了
+    "身故": re.compile(
+        "(?<=[狗猫咪鱼鸟兔鼠龟花草树物爷奶姥婆公爸妈亲友他她它天经])死了"
+    ),  # not 忙死了
+    "离世": re.compile("不在了"),  # this and the next two say something else without their 了
+    "不再爱": re.compile("不爱了"),
+    "辞职": re.compile("不干了"),
     "变老": re.compile("(?<![变养衰])老了"),
     "临产": re.compile("[快要]生了"),
     "丧亲": re.compile("(?<=[友事学蜜])的(?:[父母]亲|[爸妈爷奶]{1,2}|外[公婆])[去过]世"),  # 同事的
@@ -48,6 +54,7 @@ _OUTRIGHT = {
     "令郎": re.compile(f"{_FRIENDS}儿子"),
     "令爱": re.compile(f"{_FRIENDS}女儿"),
     "孩子": re.compile(f"{_FRIENDS}(?:孩子|小孩|宝宝)"),
+    "birthday ": re.compile(r"\b[Tt]urn(?:s|ed|ing)? (?=\d)"),
     # An age that is no round number tells only the time of life: 二十五岁 is not twenty.
     " 高龄 ": re.compile(
         r"(?:[六七八九]十[一二三四五六七八九]|(?<!\d)[6-9][1-9])(?:周?岁|st|nd|rd|th)"
