@@ -57,7 +57,7 @@ def prepare(name: str, folder: Path) -> None:
 
 
 def _perplexity(model: Model, test: list[Poem]) -> float:
-    return math.exp(model.loss([poem.lines for poem in test]))
+    return math.exp(model.loss(test))
 
 
 def _run_textbook(

@@ -137,12 +137,13 @@ def train(
     from poetry_core.training.resuming import interrupted
 
     _require(out, str | Path if resume else str | Path | None, "out", "a path")
+    _require(on_point, Callable | None, "on_point", "a function")
     chosen, path = _settings(Recipe, recipe), Path(out) if out else None
     start = None if base is None else _model(base)
     if resume and path:
         start, chosen = interrupted(path, {name: getattr(chosen, name) for name in recipe})
     with using_threads(threads):
-        where = best_device(device, must_repeat=chosen.is_counted)
+        where = best_device(str(device), must_repeat=chosen.is_counted)
         training = Training(
             _poems(poems), chosen, base=start, resume=resume, out=path, device=where
         )
@@ -166,11 +167,16 @@ def race(
     """Train once for each of a setting's values and each seed, and test all on the same poems."""
     from poetry_core.training.experiment import variations
     from poetry_core.training.recipe import Recipe
+    from poetry_core.training.room import require_room_for_all
 
+    _require(vary, str, "vary", "the name of a setting")
     _require(values, list | tuple | range, "values", "a list")
-    runs = variations(_settings(Recipe, recipe), vary, list(map(str, values)), seeds)
+    _require(seeds, int, "seeds", "a whole number")
+    runs = variations(_settings(Recipe, recipe), vary, values, seeds, given=recipe)
+    listed, start = _poems(poems), None if base is None else _model(base)
+    require_room_for_all(listed, runs.values(), start)
     return {
-        name: train(poems, base=base, threads=threads, device=device, **vars(each))
+        name: train(listed, base=start, threads=threads, device=device, **vars(each))
         for name, each in runs.items()
     }
 
@@ -179,7 +185,14 @@ def compare(models: Models) -> list[Standing]:
     """The models' last runs, best first among those that share a yardstick."""
     from poetry_core.modelfile.standings import table
 
-    return table({name: model.runs[-1] for name, model in _named(models).items() if model.runs})
+    named = _named(models)
+    for name, model in named.items():
+        if not model.runs:
+            raise InputError(
+                f"{name} has no record of training. Compare `model.loss(poems)` on your own test poems.",
+                f"{name} 没有训练记录，请在自己的测试诗上比较 `model.loss(poems)`。",
+            )
+    return table({name: model.runs[-1] for name, model in named.items()})
 
 
 def report(models: Models, out: str | Path, language: str = "en") -> None:

@@ -83,7 +83,8 @@ def _run(
         tell(f"{training.plan.config.arch}, {run.parameters:,} parameters")
         with progress_bar() as progress:
             for point in training:
-                status = f"{point.seconds:.0f} s, loss {point.loss or 0:.2f}, held-out perplexity {run.perplexity:.1f}"
+                loss = "" if point.loss is None else f"loss {point.loss:.2f}, "
+                status = f"{point.seconds:.0f} s, {loss}held-out perplexity {run.perplexity:.1f}"
                 progress(point.progress, Text(status, status))
     if run.verdict and run.ending != "diverged":
         tell(run.verdict)
@@ -153,19 +154,20 @@ def _go_on_racing(options: Namespace, poems: Sequence[Poem], recipe: Recipe, out
 
 def race(options: Namespace) -> None:
     from poetry_core.training.checkpoints import last_checkpoint
+    from poetry_core.training.room import require_room_for_all
 
     if options.out.is_file():
         raise InputError(f"{options.out} is a file, and a race needs a folder.", "")
     setting, *values = options.vary or ["arch"]
-    if getattr(options, setting.replace("-", "_"), None) and setting.replace("-", "_") in SETTINGS:
-        raise InputError(f"--{setting} cannot be given, as the race varies it.", "")
-    runs = variations(_recipe(options), setting, values, options.seeds)
+    runs = variations(_recipe(options), setting, values, options.seeds, given(options, Recipe))
     outs = {name: options.out / f"{name}.safetensors" for name in runs}
     for out in outs.values():
         outputs.claim(out, outputs.MODEL)
     base = poetry_core.load(options.base) if options.base else None
     poems = _poems(options)
-    for name, recipe in runs.items():
+    require_room_for_all(poems, runs.values(), base)
+    for number, (name, recipe) in enumerate(runs.items(), 1):
+        tell(f"Run {number} of {len(runs)}: {name}")
         if options.resume and outputs.is_taken(last_checkpoint(outs[name])):
             _go_on_racing(options, poems, recipe, outs[name])
         else:
@@ -174,7 +176,7 @@ def race(options: Namespace) -> None:
 
 
 def _show_standings(options: Namespace, models: list[str]) -> None:
-    from poetry_core.modelfile.standings import describe, spreads
+    from poetry_core.modelfile.standings import caution, describe, spreads
 
     rows = poetry_core.compare(models)
     if len({row.yardstick for row in rows}) > 1:
@@ -183,13 +185,20 @@ def _show_standings(options: Namespace, models: list[str]) -> None:
         )
     for row in rows:
         result = f"{row.rank}. {row.perplexity:7.1f} on {row.judged_on} poems"
-        cost = f"{row.seconds:4.0f} s  {row.parameters:>10,} parameters  {row.speed:>7,}/s"
-        settings = f"{row.arch}, {describe(row.settings)}, seed {row.seed}"
+        cost = (
+            f"{row.seconds:6.1f} s  {row.parameters:>10,} parameters  {row.speed:>7,} characters/s"
+        )
+        ending = "" if row.ending == "finished" else row.ending or "cut off"
+        settings = ", ".join(
+            filter(None, (row.arch, describe(row.settings), f"seed {row.seed}", ending))
+        )
         text = f"{row.yardstick}  {result}  {cost}  {row.model}\n    {settings}"
         show(options, row._asdict(), text)
     for spread in spreads(rows):
         names = ", ".join(Path(name).stem for name in spread.models)
         tell(f"Mean {spread.mean:.1f}, from {spread.lowest:.1f} to {spread.highest:.1f}: {names}")
+    if doubt := caution(rows):
+        tell(doubt)
 
 
 def compare(options: Namespace) -> None:

@@ -4,18 +4,25 @@ import csv
 import io
 import math
 import zipfile
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
 from poetry_core import __version__, outputs
 from poetry_core.corpus.download import Progress
 from poetry_core.lab import chart
-from poetry_core.modelfile.history import Point
 from poetry_core.modelfile.model import Model
-from poetry_core.modelfile.standings import Standing, describe, shared_and_own, spreads, table
+from poetry_core.modelfile.standings import (
+    Standing,
+    caution,
+    describe,
+    shared_and_own,
+    shown,
+    spreads,
+    table,
+)
 from poetry_core.paths import ASSETS
 from poetry_core.prosody.checker import check
 from poetry_core.prosody.verdict import Verdict
@@ -79,8 +86,13 @@ def _samples(model: Model) -> dict[float, Written]:
 
 def _cell(value: object) -> object:
     """A spreadsheet would run text that begins like a formula."""
+    value = shown(value) if isinstance(value, list) else value
     is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if is_formula else value
+
+
+def _prefixed(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
+    return {f"{prefix}_{name}": value for name, value in values.items()}
 
 
 def _as_csv(models: dict[str, Model], rows: list[Standing], kept: dict[str, Unaided]) -> str:
@@ -89,15 +101,12 @@ def _as_csv(models: dict[str, Model], rows: list[Standing], kept: dict[str, Unai
     for row in rows:
         run = models[row.model].runs[-1]
         about = row._asdict() | {"settings": describe(row.settings), "corpus": run.corpus}
-        about |= {f"unaided_{name}": share for name, share in kept[row.model]._asdict().items()}
-        for point in run.points:
-            records.append(
-                about | {f"point_{name}": value for name, value in asdict(point).items()}
-            )
-    unaided_columns = [f"unaided_{name}" for name in Unaided._fields]
-    point_columns = [f"point_{field.name}" for field in fields(Point)]
+        about |= _prefixed("unaided", kept[row.model]._asdict())
+        settings = _prefixed("setting", row.settings)
+        records += [about | _prefixed("point", asdict(point)) | settings for point in run.points]
+    columns = [*Standing._fields, *(name for record in records for name in record)]
     text = io.StringIO()
-    sheet = csv.DictWriter(text, [*Standing._fields, "corpus", *unaided_columns, *point_columns])
+    sheet = csv.DictWriter(text, dict.fromkeys(columns))
     sheet.writeheader()
     sheet.writerows({name: _cell(value) for name, value in record.items()} for record in records)
     return text.getvalue()
@@ -131,7 +140,8 @@ def _contents(models: dict[str, Model], language: str, progress: Progress) -> tu
         version=__version__,
         runs=runs,
         rows=rows,
-        corpora={run.yardstick: run for run in runs.values()},
+        caution=caution(rows),
+        corpora={run.measure: run for run in runs.values()},
         spreads=spreads(rows),
         chart=chart.loss_chart({row.model: runs[row.model].points for row in rows}),
         size=(chart.WIDTH, chart.HEIGHT),

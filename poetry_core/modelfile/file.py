@@ -181,6 +181,8 @@ def load_model(path: str | Path) -> Model:
         style = _style(header, tensors.get("style_lift"))
     except (SafetensorError, ValueError, KeyError, IndexError, RuntimeError) as error:
         raise _damaged(path, error) from None
+    if header.runs and not header.runs[-1].parameters:  # format 1 did not record it
+        header.runs[-1].parameters = sum(weights.numel() for weights in network.parameters())
     fingerprints = [bits.numpy() for bits in prints]
     return Model(
         network,

@@ -11,6 +11,19 @@ _SETTINGS = (
     "preset embedding hidden layers without random_start dropout learning_rate batch window clip"
     " seconds steps epochs"
 ).split()
+_DIVERGED = Text(
+    "The run diverged: its loss blew up or stopped being a number. The best weights from before that are kept. Try a lower learning rate.",
+    "训练发散了：损失暴涨或不再是数字。已保留此前最好的权重，请试试更小的学习率。",
+)
+_RECITING = Text(
+    "It is reciting: it knows its training poems by heart and is lost on any other. Write with the rules off to see the copied lines marked.",
+    "它在背诗：训练用的诗已背得烂熟，遇到别的诗却一筹莫展。关掉格律再写，可以看到照抄的句子被标出。",
+)
+_OVERFITTED = Text(
+    "It has overfitted: it went on learning its training poems while getting worse on the held-out ones.",
+    "过拟合了：它对训练用的诗越学越熟，对留出的诗却越来越差。",
+)
+_BEST_KEPT = Text("The weights from its best moment are kept.", "已保留表现最好时的权重。")
 
 
 @dataclass(frozen=True)
@@ -38,9 +51,7 @@ class Run:
     ngram: float | None = None
     points: list[Point] = field(default_factory=list)
     corpus: str = ""  # what the poems were called: a corpus in the workspace, or the files' names
-    plan: dict[str, Any] = field(
-        default_factory=dict
-    )  # the settings really used (training/plan.py)
+    plan: dict[str, Any] = field(default_factory=dict)  # as really used (training/plan.py)
     parameters: int = 0
     held_out_read: int = 0  # held-out poems that the model had read before this run
     test_poems: int = 0  # a larger set, scored once after the run, if the recipe asked for it
@@ -94,16 +105,23 @@ class Run:
         """Those really used, where the file records them, less any that did not apply."""
         config = self.plan.get("config")
         used = self.recipe | self.plan | (config if isinstance(config, dict) else {})
-        used["without"] = list(used.get("without") or ())
+        if used.get("arch") == "ngram":
+            return {}
         if used.get("preset") != "textbook":
-            used.pop("window", None)
-        names = _SETTINGS if used.get("arch") != "ngram" else ()
-        return {name: used[name] for name in names if used.get(name)}
+            used["window"] = None
+        used["without"] = list(used.get("without") or ()) or None
+        used["random_start"] = used.get("random_start") or None
+        return {name: used[name] for name in _SETTINGS if used.get(name) is not None}
+
+    @property
+    def measure(self) -> str:
+        """The same for runs whose final perplexities can be compared."""
+        return f"{self.yardstick}-{self.test_poems}" if self.test_poems else self.yardstick
 
     @property
     def trial(self) -> str:
         """The same for runs that differ in their seeds alone."""
-        return repr((self.yardstick, self.recipe.get("arch"), self.settings))
+        return repr((self.measure, self.recipe.get("arch"), self.settings))
 
     @property
     def verdict(self) -> Text | None:
@@ -111,25 +129,15 @@ class Run:
         looks = [point for point in self.points if point.held_out is not None]
         best = self.best
         if self.ending == "diverged":
-            return Text(
-                "The run diverged: its loss blew up or stopped being a number. The best weights from before that are kept. Try a lower learning rate.",
-                "训练发散了：损失暴涨或不再是数字。已保留此前最好的权重，请试试更小的学习率。",
-            )
+            return _DIVERGED
         if not best or not looks or best.held_out is None or looks[-1].held_out is None:
             return None
         if looks[-1].loss is not None and looks[-1].loss < 0.5 < best.held_out:
-            return Text(
-                "It is reciting: it knows its training poems by heart and is lost on any other. Write with the rules off to see the copied lines marked.",
-                "它在背诗：训练用的诗已背得烂熟，遇到别的诗却一筹莫展。关掉格律再写，可以看到照抄的句子被标出。",
-            )
+            return _RECITING
         if self.plan.get("keeps_last"):
             return None  # its few held-out poems say nothing
-        if self.ending == "overfitted" or looks[-1].held_out > best.held_out + 0.05:
-            kept = self.kept is best
-            return Text(
-                "It has overfitted: it went on learning its training poems while getting worse on the held-out ones."
-                + " The weights from its best moment are kept." * kept,
-                "过拟合了：它对训练用的诗越学越熟，对留出的诗却越来越差。"
-                + "已保留表现最好时的权重。" * kept,
-            )
-        return None
+        if self.ending != "overfitted" and looks[-1].held_out <= best.held_out + 0.05:
+            return None
+        if self.kept is best:
+            return Text(_OVERFITTED.en + " " + _BEST_KEPT.en, _OVERFITTED.zh + _BEST_KEPT.zh)
+        return _OVERFITTED

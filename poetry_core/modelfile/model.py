@@ -16,7 +16,9 @@ from poetry_core.models.config import NetworkConfig
 from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Vocabulary, frequencies_of
 from poetry_core.poem.record import Poem
+from poetry_core.text import InputError
 
+_POEMS_AT_ONCE = 24
 _SCORED_AT_ONCE = 256  # characters; their logits then stay in the processor's cache
 
 
@@ -40,6 +42,16 @@ class Style:
         """Each theme's first word, then each one's second…"""
         ranks = zip_longest(*(theme.words for theme in self.themes))
         return list(dict.fromkeys(word for rank in ranks for word in rank if word))
+
+
+def _lines_of(poem: Poem | Sequence[str]) -> Sequence[str]:
+    lines = poem.lines if isinstance(poem, Poem) else poem
+    if isinstance(lines, str) or not lines or not all(lines):
+        raise InputError(
+            'Give a list of poems, each a list of lines, such as [["白日依山尽", "黄河入海流"]].',
+            '请给出诗的列表，每首诗是句子的列表，例如 [["白日依山尽", "黄河入海流"]]。',
+        )
+    return lines
 
 
 @dataclass(eq=False)
@@ -87,29 +99,31 @@ class Model:
             parts.append(logprobs.gather(2, part.tokens[..., None])[..., 0].cpu())
         return torch.cat(parts).masked_fill(batch.tokens == BLANK, 0)
 
-    def score(self, poems: Sequence[Sequence[str]]) -> list[list[float | None]]:
+    def score(self, poems: Sequence[Poem | Sequence[str]]) -> list[list[float | None]]:
         """Each character's log probability given only the form and the characters before it;
         None where the character is unknown."""
-        pieces = [(index, piece) for index, lines in enumerate(poems) for piece in chunks(lines)]
-        lengths = [sum(map(len, piece)) for _, piece in pieces]
-        order = sorted(range(len(pieces)), key=lengths.__getitem__)
+        owners, pieces = [], []  # a long poem is read in several pieces
+        for index, poem in enumerate(poems):
+            for piece in chunks(_lines_of(poem)):
+                owners.append(index)
+                pieces.append(piece)
+        lengths = [sum(map(len, piece)) for piece in pieces]
+        by_length = sorted(range(len(pieces)), key=lengths.__getitem__)  # so little is padding
         scored: dict[int, list[float | None]] = {}
-        for start in range(0, len(order), 24):
-            group = order[start : start + 24]
-            batch = make_batch([pieces[at][1] for at in group], self.vocabulary)
-            for at, values, tokens in zip(
-                group, self.logprobs(batch).tolist(), batch.tokens.tolist(), strict=True
-            ):
+        for start in range(0, len(pieces), _POEMS_AT_ONCE):
+            group = by_length[start : start + _POEMS_AT_ONCE]
+            batch = make_batch([pieces[at] for at in group], self.vocabulary)
+            logprobs, known = self.logprobs(batch).tolist(), (batch.tokens != BLANK).tolist()
+            for row, at in enumerate(group):
                 scored[at] = [
-                    value if token else None
-                    for value, token in zip(values, tokens[: lengths[at]], strict=False)
+                    logprobs[row][n] if known[row][n] else None for n in range(lengths[at])
                 ]
         results: list[list[float | None]] = [[] for _ in poems]
-        for at, (index, _) in enumerate(pieces):
+        for at, index in enumerate(owners):
             results[index] += scored[at]
         return results
 
-    def loss(self, poems: Sequence[Sequence[str]]) -> float:
+    def loss(self, poems: Sequence[Poem | Sequence[str]]) -> float:
         """Mean surprise, in nats, at each known character after a poem's first."""
         values = [value for row in self.score(poems) for value in row[1:] if value is not None]
         return -sum(values) / max(len(values), 1)

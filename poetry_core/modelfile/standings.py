@@ -5,6 +5,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from poetry_core.modelfile.history import Run
+from poetry_core.text import Text
+
+_FEW_POEMS = 200  # fewer cannot rank two runs that are a percent or two apart
 
 
 class Standing(NamedTuple):
@@ -19,6 +22,10 @@ class Standing(NamedTuple):
     speed: int  # characters a second
     seed: int
     settings: dict[str, Any]  # as really used
+    ending: str  # "finished", "stopped", "overfitted" or "diverged"; empty if it was cut off
+
+    def __repr__(self) -> str:
+        return f"<{self.rank}. {self.model}: perplexity {self.perplexity:.1f}>"
 
 
 class Spread(NamedTuple):
@@ -38,7 +45,7 @@ def standings(runs: dict[str, Run]) -> list[list[tuple[str, Run]]]:
         runs.items(), key=lambda item: (item[1].awaits_test, item[1].final_perplexity)
     )
     for name, run in in_order:
-        groups.setdefault(run.yardstick, []).append((name, run))
+        groups.setdefault(run.measure, []).append((name, run))
     return list(groups.values())
 
 
@@ -46,7 +53,7 @@ def table(runs: dict[str, Run]) -> list[Standing]:
     return [
         Standing(
             model=name,
-            yardstick=run.yardstick,
+            yardstick=run.measure,
             rank=rank,
             arch=str(run.recipe.get("arch")),
             seconds=run.points[-1].seconds if run.points else 0,
@@ -56,6 +63,7 @@ def table(runs: dict[str, Run]) -> list[Standing]:
             speed=run.speed,
             seed=run.recipe.get("seed", 0),
             settings=run.settings,
+            ending=run.ending,
         )
         for group in standings(runs)
         for rank, (name, run) in enumerate(group, 1)
@@ -81,6 +89,17 @@ def is_clear(found: list[Spread]) -> bool:
     return all(found[0].highest < other.lowest for other in found[1:])
 
 
+def caution(rows: list[Standing]) -> Text | None:
+    """If the runs were ranked on too few poems."""
+    fewest = min((row.judged_on for row in rows if row.rank > 1), default=_FEW_POEMS)
+    if fewest >= _FEW_POEMS:
+        return None
+    return Text(
+        f"The poems that rank these runs are few ({fewest}), so a gap of a few percent may be chance. A comparison on 1,000 poems or more settles it.",
+        f"用来排名的诗只有 {fewest} 首，几个百分点的差距可能出于偶然。用 1,000 首以上的诗集做对比实验才能分出高下。",
+    )
+
+
 def shared_and_own(rows: list[Standing]) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """The settings that all the runs have in common, and each model's others."""
     used = {row.model: {"arch": row.arch} | row.settings for row in rows}
@@ -96,12 +115,17 @@ def shared_and_own(rows: list[Standing]) -> tuple[dict[str, Any], dict[str, dict
     return shared, own
 
 
+def shown(value: object) -> str:
+    """A setting's value, to three figures."""
+    if isinstance(value, list):
+        return "+".join(map(str, value))
+    if isinstance(value, float):
+        return f"{value:.3g}" if value < 100 else f"{value:.0f}"
+    return str(value)
+
+
 def describe(settings: dict[str, Any]) -> str:
-    shown = {
-        name: "+".join(value) if isinstance(value, list) else value
-        for name, value in settings.items()
-    }
+    """By the names that the flags and the API use."""
     return ", ".join(
-        f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
-        for name, value in shown.items()
+        name if value is True else f"{name} {shown(value)}" for name, value in settings.items()
     )

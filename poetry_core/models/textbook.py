@@ -19,6 +19,7 @@ class TextbookNetwork(LanguageModel):
         super().__init__(config)
         self.embedding = nn.Embedding(size, config.embedding)
         self.core = make_core(config)  # an RNN, a GRU, an LSTM or a Transformer
+        self.dropout = nn.Dropout(config.dropout)
         self.output = nn.Linear(config.hidden, size)
         # Nothing comes before a poem's first character, so its logits come from counts.
         self.register_buffer("openings", torch.zeros(size))
@@ -26,7 +27,7 @@ class TextbookNetwork(LanguageModel):
     def predict_next(self, tokens: Tensor, state: State = None) -> tuple[Tensor, State]:
         vectors = self.embedding(tokens)  # [poems, steps, embedding]
         hidden, state = self.core(vectors, state)  # [poems, steps, hidden]
-        return self.output(hidden), state  # [poems, steps, vocabulary]
+        return self.output(self.dropout(hidden)), state  # [poems, steps, vocabulary]
 
     def forward(self, batch: Batch) -> Tensor:
         first = self.openings.expand(len(batch.tokens), 1, -1)

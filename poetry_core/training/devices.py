@@ -4,16 +4,12 @@ import math
 import time
 from functools import cache
 
-import psutil
 import torch
 from torch import nn
 
-from poetry_core.models.build import count_parameters
 from poetry_core.text import InputError
-from poetry_core.training.plan import Plan
 
 CPU = torch.device("cpu")
-MOST_PARAMETERS = 200_000_000
 _MOST_POWER = 16.0  # in cores; beyond this a step's Python outweighs its arithmetic
 _TRIAL_LENGTHS = (20, 28, 40, 56, 23, 31, 47, 62)  # shapes keep changing, as they do in a real run
 
@@ -74,17 +70,3 @@ def power_of(device: torch.device, threads: int) -> float:
     """The machine's speed, in processor cores."""
     cores: float = threads**0.6
     return cores if device == CPU else min(cores * _speed_up(device), _MOST_POWER)
-
-
-def require_room(plan: Plan, size: int) -> None:
-    """Refuse a network that this machine cannot train, before it is built. `size` is the vocabulary's."""
-    config, parameters = plan.config, count_parameters(plan.config, size)
-    # Each weight has a gradient, two moments and a best copy. A character has logits and gates.
-    a_character = 3 * size + 20 * config.hidden * config.layers
-    needed = 4 * (5 * parameters + plan.batch * plan.window * a_character)
-    free = psutil.virtual_memory().available
-    if parameters > MOST_PARAMETERS or needed > free:
-        raise InputError(
-            f"That network has {parameters:,} parameters and needs about {needed / 1e9:.1f} GB to train. The limits here are {MOST_PARAMETERS:,} and {free / 1e9:.1f} GB. Choose a smaller width, batch or number of layers.",
-            f"这个网络有 {parameters:,} 个参数，训练约需 {needed / 1e9:.1f} GB 内存；这里的上限是 {MOST_PARAMETERS:,} 个和 {free / 1e9:.1f} GB。请减小宽度、批大小或层数。",
-        )

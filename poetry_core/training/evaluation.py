@@ -24,7 +24,7 @@ def held_out_loss(model: Model, data: Data, may_halve: bool = False) -> float:
     network = model.network.eval()
     is_large = sum(weights.numel() for weights in network.parameters()) > _LARGE
     with torch.autocast(network.device.type, torch.bfloat16, enabled=may_halve and is_large):
-        return model.loss([poem.lines for poem in data.held_out])
+        return model.loss(data.held_out)
 
 
 def unigram_loss(data: Data) -> float:

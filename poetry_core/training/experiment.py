@@ -1,9 +1,12 @@
 """A comparison: one setting varied over a few values, each trained with a few seeds. No torch here."""
 
-from collections.abc import Callable, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from poetry_core.modelfile.standings import shown
 from poetry_core.models.config import AIDS
 from poetry_core.text import InputError, Text, require_range
 from poetry_core.training.recipe import PRESETS, RACERS, Recipe
@@ -44,49 +47,79 @@ SETTINGS = {
 }
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, list):
-        return "+".join(map(str, value))
-    return f"{value:.3g}" if isinstance(value, float) and value < 100 else str(value)
-
-
 def in_words(settings: dict[str, Any]) -> Text:
     """A run's settings, as Run.settings has them. With none, it is the run that changed nothing."""
     english, chinese = [], []
     for name, value in settings.items():
-        label, shown = SETTINGS[name].label, "" if value is True else f" {_shown(value)}"
-        english.append(label.en + shown)
-        chinese.append(label.zh + shown)
+        label, amount = SETTINGS[name].label, "" if value is True else f" {shown(value)}"
+        english.append(label.en + amount)
+        chinese.append(label.zh + amount)
     return Text(", ".join(english) or "baseline", "，".join(chinese) or "基准")
 
 
+def _words(value: object) -> list[str]:
+    """A value from Python, or several as people type them, as the words that SETTINGS can parse."""
+    if isinstance(value, bool):
+        return ["yes" if value else "no"]
+    if value is None or isinstance(value, list | tuple):
+        return ["+".join(map(str, value or ["none"]))]
+    return re.findall(r"[^\s,;、]+", unicodedata.normalize("NFKC", str(value)).lower())
+
+
+def _parsed(setting: str, values: Sequence[object]) -> dict[str, Any]:
+    """Each distinct value, by the word for it. With none given, the usual ones."""
+    label, parse, usual = SETTINGS[setting]
+    words = [word for value in values for word in _words(value)] or usual.split()
+    if not words:
+        raise InputError(f"Give some values of {setting} to compare.", "请给出几个要比较的取值。")
+    parsed: dict[str, Any] = {}
+    for word in words:
+        try:
+            value = parse(word)
+        except ValueError:
+            raise InputError(
+                f"“{word[:30]}” is no value for the {label.en}.",
+                f"“{word[:30]}”不能作为{label.zh}的取值。",
+            ) from None
+        if value not in parsed.values():
+            parsed[word] = value
+        require_range(Text("The number of values", "取值个数"), len(parsed), 1, MOST_RUNS)
+    return parsed
+
+
 def variations(
-    recipe: Recipe, setting: str = "arch", values: Sequence[str] = (), seeds: int = 1
+    recipe: Recipe,
+    setting: str = "arch",
+    values: Sequence[object] = (),
+    seeds: int = 1,
+    given: Collection[str] = (),
 ) -> dict[str, Recipe]:
     """The runs, by name. Every value has its first seed before any has its second, so a comparison
-    that is cut short is still a fair one."""
-    setting, values = setting.replace("-", "_"), list(dict.fromkeys(values))
+    that is cut short is still a fair one. `given` names the settings that the person fixed."""
+    setting = setting.replace("-", "_")
     if setting not in SETTINGS:
-        raise InputError(f"The setting must be one of {', '.join(SETTINGS)}.", "没有这项设置。")
-    label, parse, usual = SETTINGS[setting]
-    values = values or usual.split()
-    if not values:
-        raise InputError(f"Give some values of {setting} to compare.", "请给出几个要比较的取值。")
+        raise InputError(
+            f"The setting must be one of {', '.join(SETTINGS)}. Seeds have an option of their own.",
+            "没有这项设置。",
+        )
+    if setting in given:
+        raise InputError(
+            f"“{setting}” cannot be given, as the race varies it.",
+            f"对比实验要改变“{setting}”，不能再指定它。",
+        )
+    if setting == "seconds" and recipe.is_counted:
+        raise InputError(
+            "To compare seconds, leave out steps and epochs.", "比较秒数时，请不要指定步数或轮数。"
+        )
+    parsed = _parsed(setting, values)
     require_range(Text("The number of seeds", "种子数"), seeds, 1, MOST_RUNS)
-    require_range(Text("The number of runs", "训练次数"), len(values) * seeds, 1, MOST_RUNS)
+    require_range(Text("The number of runs", "训练次数"), len(parsed) * seeds, 1, MOST_RUNS)
     if setting == "preset":  # each has its own usual architecture, and only one thing may vary
         recipe = replace(recipe, arch=recipe.architecture)
     runs = {}
     for seed in range(recipe.seed, recipe.seed + seeds):
-        for value in values:
-            try:
-                parsed = parse(value)
-            except ValueError:
-                raise InputError(
-                    f"“{value[:30]}” is no value for the {label.en}.",
-                    f"“{value[:30]}”不能作为{label.zh}的取值。",
-                ) from None
-            name = value if setting == "arch" else f"{setting}-{value}"
+        for word, value in parsed.items():
+            name = word if setting == "arch" else f"{setting}-{word}"
             name += f"-seed-{seed}" if seeds > 1 else ""
-            runs[name] = replace(recipe, seed=seed, tested=True, **{setting: parsed})
+            runs[name] = replace(recipe, seed=seed, tested=True, **{setting: value})
     return runs

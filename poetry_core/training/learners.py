@@ -14,6 +14,7 @@ from poetry_core.models.batch import make_batch
 from poetry_core.models.network import Network
 from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
+from poetry_core.poem.record import Poem
 from poetry_core.training.budget import Budget
 from poetry_core.training.data import Data, batches
 from poetry_core.training.hints import add_hints, draw_prompt
@@ -120,15 +121,19 @@ def _fast_steps(
             yield Step(loss, norm, characters, characters / len(data.tokens))
 
 
+def window_for(poems: Sequence[Poem], widest: int) -> int:
+    """The window shrinks until nine poems in ten have one, and a character after it."""
+    short = int(np.quantile([len(poem.text) for poem in poems], 0.1, method="lower"))
+    return max(1, min(widest, short - 1))
+
+
 def _textbook_steps(
     model: Model, data: Data, plan: Plan, random: np.random.Generator
 ) -> Iterator[Step]:
-    """Every window of each poem, with the same window shifted by one as its target. The window
-    shrinks until nine poems in ten have one."""
-    network = model.network
+    """Every window of each poem, with the same window shifted by one as its target."""
+    network, window = model.network, plan.window
     assert isinstance(network, TextbookNetwork)
     lengths = np.array([len(poem.text) for poem in data.poems])
-    window = max(1, min(plan.window, int(np.quantile(lengths, 0.1, method="lower")) - 1))
     left_in_poem = lengths.cumsum().repeat(lengths) - np.arange(lengths.sum())
     starts = np.flatnonzero(left_in_poem > window)
     optimiser, device = _Adam(list(network.parameters()), (0.9, 0.999), 0.0, 1e-8), network.device

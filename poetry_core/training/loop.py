@@ -22,13 +22,14 @@ from poetry_core.training import evaluation, film
 from poetry_core.training.budget import Budget
 from poetry_core.training.checkpoints import Checkpoints
 from poetry_core.training.data import Data, set_aside
-from poetry_core.training.devices import best_device, power_of, require_room
-from poetry_core.training.learners import Step, steps_of
+from poetry_core.training.devices import best_device, power_of
+from poetry_core.training.learners import Step, steps_of, window_for
 from poetry_core.training.plan import Plan, make_plan
 from poetry_core.training.precision import Precision, has_bfloat16
 from poetry_core.training.randomness import Randomness
 from poetry_core.training.recipe import Recipe, fitted_to
 from poetry_core.training.resuming import plan_to_resume, taken_up
+from poetry_core.training.room import require_room
 from poetry_core.training.start import starting_model
 
 _POINTS = 150  # on a run's curve
@@ -94,11 +95,16 @@ class Training:
     def _make_plan(self, recipe: Recipe, base: Model | None, resume: bool) -> Plan:
         if base and resume:
             plan = plan_to_resume(base.runs, base.config)
-            return replace(plan, seconds=min(plan.seconds, recipe.seconds or math.inf))
-        power = power_of(self._device, torch.get_num_threads())
-        plan = make_plan(recipe, len(self._data.tokens), power, base.config if base else None)
-        if recipe.window and not plan.config.plain:
-            raise InputError("Only the textbook preset has a window.", "只有教科书预设才有窗口。")
+            plan = replace(plan, seconds=min(plan.seconds, recipe.seconds or math.inf))
+        else:
+            power = power_of(self._device, torch.get_num_threads())
+            plan = make_plan(recipe, len(self._data.tokens), power, base.config if base else None)
+            if recipe.window and not plan.config.plain:
+                raise InputError(
+                    "Only the textbook preset has a window.", "只有教科书预设才有窗口。"
+                )
+        if plan.config.plain:
+            plan = replace(plan, window=window_for(self._data.poems, plan.window))
         return plan
 
     @property
@@ -205,7 +211,7 @@ class Training:
                 self.model.network.load_state_dict(self._kept, strict=False)  # the rest is fixed
             self.model.network.cpu().eval()
             if self._test and self.run.ending != "stopped":
-                self.run.test_loss = round(self.model.loss([poem.lines for poem in self._test]), 4)
+                self.run.test_loss = round(self.model.loss(self._test), 4)
             if self.checkpoints:
                 self.checkpoints.close(self.model)
 

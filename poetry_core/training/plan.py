@@ -107,6 +107,8 @@ def _textbook_plan(recipe: Recipe, base: NetworkConfig | None) -> Plan:
         recipe.hidden or 256,
         recipe.layers or 2,
         plain=True,
+        # Windows are shorter than poems, so a table of positions would go mostly untrained.
+        modern=recipe.architecture == "transformer",
     )
     window = recipe.window or TEXTBOOK_WINDOW
     return Plan(config, learning_rate=1e-3, batch=32, clip=5, window=window, **_limits(recipe))

@@ -21,6 +21,7 @@ from poetry_core.models.ngram import Ngram, tally
 from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.prosody.books import rhyme_numbers, sound_of
+from poetry_core.text import InputError
 from poetry_core.training.data import Data
 from poetry_core.training.neighbours import counted_vectors
 from poetry_core.training.style import learn_style
@@ -123,6 +124,11 @@ def starting_model(
     if base is None:
         network = _fresh(data, config, random_start)
         return Model(network, data.vocabulary, data.counts.clone(), data.openings, [fingerprint])
+    if not isinstance(base.network, Network | TextbookNetwork):
+        raise InputError(
+            "A module of your own is trained by your own loop. Train it further there, and adopt it again.",
+            "自己写的模块要用自己的训练循环来训练，之后再重新 adopt。",
+        )
     is_new_corpus = not any(np.array_equal(bits, fingerprint) for bits in base.fingerprints)
     network = _counted(data, config)
     _inherit(network, base.network, is_new_corpus)
