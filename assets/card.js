@@ -38,7 +38,7 @@ tuiqiao.saveCard = ({ lines, breaks, sounds, title, author }) => {
     pen.font = `${size}px ${brush}`;
     down(line, x, y, step);
     pen.fillStyle = "#7a6f60";
-    pen.font = "26px Georgia, serif";
+    pen.font = '26px "Times New Roman", serif';
     sounds[number]?.forEach((sound, n) => pen.fillText(sound, x + size * 0.98, y + n * step));
   });
 

@@ -22,6 +22,12 @@ def test_one_character_changes_and_no_other(text):
     assert with_poem(text, old, new) == text.replace("海", "漢")
 
 
+def test_a_blank_is_filled_where_it_stands():
+    text = "白日依山尽　黄_入海流\n欲穷千里目　更上一层楼"
+    old = poems_in(text)[0]
+    assert with_poem(text, old, Draft(old).replaced([6], "河").poem) == text.replace("_", "河")
+
+
 def test_a_title_that_quotes_the_poem_is_not_taken_for_it():
     text = "《白日依山尽》\n白日依山尽，黄河入海流。欲穷千里目，更上一层楼。"
     old = poems_in(text)[0]

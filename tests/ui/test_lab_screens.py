@@ -39,6 +39,19 @@ def test_a_comparison_shows_its_spread_and_exports_its_report(page):
         assert "other seeds" in archive.read("report.html").decode()
 
 
+def test_the_refusal_of_a_second_run_goes_when_the_first_ends(page):
+    tab(page, "Train")
+    page.locator("#way").get_by_text("Textbook").click()
+    box(page, "seconds").fill("10")
+    settle(page)
+    page.click("#train")
+    expect(page.locator("#run .status")).to_contain_text("textbook LSTM")
+    page.click("#train")
+    expect(page.locator("#train-status")).to_contain_text("already have a run")
+    expect(page.locator("#run .status")).to_contain_text("Finished")
+    expect(page.locator("#train-status .notice")).to_have_count(0)
+
+
 def test_learn_my_style_shows_what_it_learned(page, starter):
     text = "\n\n".join(map(str, starter[:12]))
     paste(page, text)

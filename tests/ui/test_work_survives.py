@@ -125,6 +125,13 @@ def test_a_half_typed_title_and_a_dedication_outlast_a_stray_click(page):
     expect(page.locator("#anthology .slip")).to_have_count(1)
 
 
+def test_a_character_that_a_person_typed_outlasts_a_rewrite(page):
+    page.locator("#desk .character").first.click()
+    page.locator("#desk [data-act=own]").fill("珮")
+    changes(page, lambda: page.keyboard.press("Enter"))
+    assert changes(page, lambda: press(page, "Rewrite")).startswith("珮")
+
+
 def test_an_import_is_never_merged_with_the_one_before(page, starter, tmp_path):
     tab(page, "Train")
     report = page.locator("#corpus-report")

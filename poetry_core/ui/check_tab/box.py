@@ -10,14 +10,15 @@ from poetry_core.text import InputError, Text, require_range
 from poetry_core.workspace.imports import naming_the_paste
 
 LONGEST_PASTE = 3000
+_BLANKS = frozenset(LOST + "_＿○")
 
 
 def _as_read(character: str) -> str:
-    """What stands for it in a poem: □ for a letter or a digit, and nothing for punctuation."""
+    """What stands for it in a poem: □ for a letter, a digit or a blank, and nothing for punctuation."""
     plain = tidy(character)
     if is_han(plain):
         return plain
-    return LOST if plain.isalnum() or plain == LOST else ""
+    return LOST if plain.isalnum() or plain in _BLANKS else ""
 
 
 def _places(text: str, poem: Poem) -> dict[int, int]:
@@ -38,7 +39,7 @@ def _with_its_own_signs(poem: Poem, text: str) -> Poem:
         return poem
     shown = list("".join(poem.shown))
     for position, index in _places(text, poem).items():
-        if shown[position] == LOST:
+        if shown[position] == LOST and text[index] not in _BLANKS:
             shown[position] = text[index]
     return poem.shown_as(split_like("".join(shown), poem.shape))
 
@@ -73,11 +74,11 @@ def with_poem(text: str, old: Poem, new: Poem) -> str:
     """The text with `new` where it had `old`."""
     places, characters = _places(text, old), list(text)
     start, end = min(places.values(), default=0), max(places.values(), default=-1)
-    if new.shape == old.shape and len(places) == len(old.text):
-        pairs = zip("".join(old.shown), "".join(new.shown), strict=True)
-        for position, (was, now) in enumerate(pairs):
-            if now != was:
-                characters[places[position]] = now
+    pairs = enumerate(zip("".join(old.shown), "".join(new.shown), strict=False))
+    changes = {position: now for position, (was, now) in pairs if now != was}
+    if new.shape == old.shape and changes.keys() <= places.keys():
+        for position, character in changes.items():
+            characters[places[position]] = character
     else:
         characters[start : end + 1] = str(new)[:-1]  # the text's last stop stays
     return _with_heading(text[:start], old, new) + "".join(characters[start:])

@@ -77,8 +77,11 @@ def act(bench: Bench, visit: Visit) -> None:
         case "select" | "phrase" | "rhyme-words":
             bench.desk, bench.weighed_by = _select(desk, visit), visit.model_ref
             precedents.follow_the_selection(bench)
-        case "put" | "own":
-            bench.desk = desk.put(visit.model, click.value, is_own=click.act == "own")
+        case "put":
+            bench.desk = desk.put(visit.model, click.value, is_own=False)
+        case "own":  # what a person types is locked, so that no rewrite takes it away
+            typed_in = desk.put(visit.model, click.value)
+            bench.desk = replace(typed_in, locked=typed_in.locked.union(desk.span))
         case "read":
             bench.desk = desk.read_as(visit.model, click.value)
         case "name":

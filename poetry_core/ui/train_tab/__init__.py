@@ -18,4 +18,4 @@ def build(page: Page) -> None:
             starting = Starting(page, method)
             watching = Watching(page)
             Models(page, method, watching)
-    starting.wire(watching.run)
+    starting.wire(watching)

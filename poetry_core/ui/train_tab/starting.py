@@ -7,6 +7,7 @@ from poetry_core.ui.markup import t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.train_tab.method import Method
 from poetry_core.ui.train_tab.varying import RACE, Varying
+from poetry_core.ui.train_tab.watching import Watching
 from poetry_core.ui.view import examples, view
 from poetry_core.ui.visit import Visit
 from poetry_core.workspace.jobs import Job
@@ -36,23 +37,27 @@ class Starting:
         self.varying = Varying(page, method, self.race)
         self.status = view("train-status")  # apart from the run's view, which is redrawn as it goes
 
-    def wire(self, run: gr.HTML) -> None:
-        trainer, method = self.page.trainer, self.method
-
-        def start(visit: Visit, jobs: list[Job]) -> None:
-            trainer.start(visit.workspace, visit.ref(method.corpus), jobs)
-            visit.answer.redraw(run, reveal=True)
-
-        def train(visit: Visit) -> None:
-            start(visit, [method.job(visit)])
-
-        def stop(visit: Visit) -> None:
-            trainer.stop(visit.workspace)
-            visit.answer.redraw(run, reveal=True)
-
-        controls = [*method.controls, *self.varying.controls]
+    def wire(self, watching: Watching) -> None:
+        """The run's view is laid out after these buttons, so they are joined to it later."""
+        self.run, method = watching.run, self.method
+        # A refusal stands until one of these changes: "You already have a run", until that ends.
+        controls = [*method.controls, *self.varying.controls, watching.ending]
         panel = Panel(self.page, lambda _: None, [self.status], controls)
-        panel.on([self.train.click], train)
-        panel.on([self.race.click], lambda visit: start(visit, self.varying.jobs(visit)))
-        panel.on([self.stop.click], stop)
-        panel.offer(self.examples, method.controls, train)
+        panel.on([self.train.click], self.start_run)
+        panel.on([self.race.click], self.start_comparison)
+        panel.on([self.stop.click], self.stop_runs)
+        panel.offer(self.examples, method.controls, self.start_run)
+
+    def _start(self, visit: Visit, jobs: list[Job]) -> None:
+        self.page.trainer.start(visit.workspace, visit.ref(self.method.corpus), jobs)
+        visit.answer.redraw(self.run, reveal=True)
+
+    def start_run(self, visit: Visit) -> None:
+        self._start(visit, [self.method.job(visit)])
+
+    def start_comparison(self, visit: Visit) -> None:
+        self._start(visit, self.varying.jobs(visit))
+
+    def stop_runs(self, visit: Visit) -> None:
+        self.page.trainer.stop(visit.workspace)
+        visit.answer.redraw(self.run, reveal=True)

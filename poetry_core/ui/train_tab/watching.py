@@ -34,7 +34,7 @@ def _is_starting(job: Job) -> bool:
 
 def _ending_of(heat: Heat) -> str:
     """It differs whenever the ended runs do."""
-    return str([(job.name, job.run and len(job.run.points)) for job in heat.jobs])
+    return "".join(f"{job.name} {len(job.run.points) if job.run else 0};" for job in heat.jobs)
 
 
 class Watching:
