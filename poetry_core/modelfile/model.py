@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from operator import itemgetter
 
 import torch
 from torch import Tensor
@@ -11,14 +10,13 @@ from torch import Tensor
 from poetry_core.modelfile.fingerprint import Bits, find_copies
 from poetry_core.modelfile.history import Run
 from poetry_core.models.base import LanguageModel, log_probabilities
-from poetry_core.models.batch import Batch, make_batch
+from poetry_core.models.batch import Batch, group_by_length, make_batch
 from poetry_core.models.config import NetworkConfig
 from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Vocabulary, frequencies_of
 from poetry_core.poem.record import Poem
 from poetry_core.text import InputError
 
-_POEMS_AT_ONCE = 24
 _SCORED_AT_ONCE = 256  # characters; their logits then stay in the processor's cache
 
 
@@ -90,14 +88,10 @@ class Model:
     @torch.no_grad()
     def logprobs(self, batch: Batch) -> Tensor:
         """[poems, length]: the natural log of each character's probability; 0 at blanks."""
-        device = self.network.device
-        at_once = max(1, _SCORED_AT_ONCE // batch.tokens.shape[1])
-        parts = []
-        for start in range(0, len(batch.tokens), at_once):
-            part = batch.map(itemgetter(slice(start, start + at_once))).to(device)
-            logprobs = log_probabilities(self.network(part).float())
-            parts.append(logprobs.gather(2, part.tokens[..., None])[..., 0].cpu())
-        return torch.cat(parts).masked_fill(batch.tokens == BLANK, 0)
+        batch = batch.to(self.network.device)
+        logprobs = log_probabilities(self.network(batch).float())
+        written = logprobs.gather(2, batch.tokens[..., None])[..., 0]
+        return written.masked_fill(batch.tokens == BLANK, 0).cpu()
 
     def score(self, poems: Sequence[Poem | Sequence[str]]) -> list[list[float | None]]:
         """Each character's log probability given only the form and the characters before it;
@@ -108,10 +102,8 @@ class Model:
                 owners.append(index)
                 pieces.append(piece)
         lengths = [sum(map(len, piece)) for piece in pieces]
-        by_length = sorted(range(len(pieces)), key=lengths.__getitem__)  # so little is padding
         scored: dict[int, list[float | None]] = {}
-        for start in range(0, len(pieces), _POEMS_AT_ONCE):
-            group = by_length[start : start + _POEMS_AT_ONCE]
+        for group in group_by_length(lengths, _SCORED_AT_ONCE):
             batch = make_batch([pieces[at] for at in group], self.vocabulary)
             logprobs, known = self.logprobs(batch).tolist(), (batch.tokens != BLANK).tolist()
             for row, at in enumerate(group):

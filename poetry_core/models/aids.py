@@ -99,8 +99,9 @@ class RhymeBonus(nn.Module):
         heard = sounds[batch.pointed_at(ends)[poem, step]].flatten(1).long()  # [ends, RHYME_CUES]
         strengths = (cues[poem, step] * (heard > 0)).to(logits.dtype)
         liking = logits.new_zeros(len(poem), SOUNDS).scatter_add(1, heard, strengths)
-        members = logits.new_zeros(len(sounds), SOUNDS).scatter_(1, sounds.long(), 1.0)
-        logits.index_add_(0, poem * ends.shape[1] + step, liking @ members.T)
+        strict, loose = (book.long().expand(len(poem), -1) for book in sounds.T)
+        amounts = liking.gather(1, strict) + liking.gather(1, loose)  # [ends, vocabulary]
+        logits.index_add_(0, poem * ends.shape[1] + step, amounts)
 
 
 class RepeatBonus(nn.Module):

@@ -86,6 +86,17 @@ def make_batch(poems: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Batch:
     return Batch(tokens, layout_of([shape_of(lines) for lines in poems]))
 
 
+def group_by_length(lengths: Sequence[int], characters: int) -> list[list[int]]:
+    """Indices of poems, in groups of about one length, so that little of a batch is padding. A group
+    holds about `characters`."""
+    groups: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not groups or (len(groups[-1]) + 0.5) * lengths[index] > characters:
+            groups.append([])
+        groups[-1].append(index)
+    return groups
+
+
 def announce(fixed: Tensor) -> tuple[Tensor, Tensor]:
     """From the characters fixed in advance (0 where free), `Hints.ahead` and `Hints.distance`."""
     length = fixed.shape[1]

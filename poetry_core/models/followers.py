@@ -24,10 +24,12 @@ _MOST = torch.iinfo(torch.int16).max
 def count_followers(tokens: Tensor, line_starts: Integers) -> tuple[Tensor, Tensor]:
     """Sorted keys and their counts. A line's first character follows the blank."""
     second = tokens.numpy()
-    first = np.roll(second, 1)
-    first[line_starts] = BLANK
-    counted = (first < COUNTED) & (second < COUNTED) & (second != BLANK)
-    return tally(torch.from_numpy((first * COUNTED + second)[counted]))
+    keys = np.roll(second, 1)  # each pair's first character; it becomes the pair's key in place
+    keys[line_starts] = BLANK
+    counted = (keys < COUNTED) & (second < COUNTED) & (second != BLANK)
+    keys *= COUNTED
+    keys += second
+    return tally(torch.from_numpy(keys[counted]))
 
 
 def _packed(gain: Tensor) -> Tensor:

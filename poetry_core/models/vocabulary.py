@@ -1,5 +1,8 @@
 """Characters and their ids."""
 
+import sys
+from collections.abc import Iterator
+
 import numpy as np
 import numpy.typing as npt
 from torch import Tensor
@@ -7,12 +10,19 @@ from torch import Tensor
 from poetry_core.poem.record import LOST
 
 BLANK = 0  # the one special id: before the start, after the end, or unknown. It is never predicted.
+_PIECE = 2**16  # characters; a corpus read in such pieces stays in the processor's cache
 
 Integers = npt.NDArray[np.int64]
 
 
 def code_points(text: str) -> npt.NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+def _pieces(text: str) -> Iterator[tuple[slice, npt.NDArray[np.uint32]]]:
+    for start in range(0, len(text), _PIECE):
+        span = slice(start, start + _PIECE)
+        yield span, code_points(text[span])
 
 
 def frequencies_of(counts: Tensor) -> Tensor:
@@ -34,7 +44,9 @@ class Vocabulary:
     @classmethod
     def count(cls, text: str, at_least: int = 1) -> "Vocabulary":
         """The characters of `text`, commonest first."""
-        counts = np.bincount(code_points(text))
+        counts = np.zeros(sys.maxunicode + 1, np.int64)
+        for _, codes in _pieces(text):
+            np.add.at(counts, codes, 1)
         kept = np.flatnonzero(counts >= at_least)
         return cls("".join(map(chr, kept[np.argsort(-counts[kept], kind="stable")])))
 
@@ -60,7 +72,10 @@ class Vocabulary:
         return int(self._ids[min(ord(character), len(self._ids) - 1)])
 
     def encode(self, text: str) -> npt.NDArray[np.int32]:
-        return self._ids.take(code_points(text), mode="clip")
+        tokens = np.empty(len(text), np.int32)
+        for span, codes in _pieces(text):
+            tokens[span] = self._ids.take(codes, mode="clip")
+        return tokens
 
     def character(self, token: int) -> str:
         return self.characters[token - 1] if token else LOST

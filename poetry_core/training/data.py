@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from poetry_core.models.batch import group_by_length
 from poetry_core.models.config import LONGEST
 from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary, frequencies_of
@@ -105,7 +106,7 @@ class Data:
 def batches(
     poems: Sequence[Poem], characters: int, random: np.random.Generator
 ) -> Iterator[list[Poem]]:
-    """One pass in a random order. A batch holds poems of about one length, so little is padding."""
+    """One pass over the poems, in a random order."""
     order = random.permutation(len(poems))
     pool = max(8 * characters, 2000)  # sorted a pool at a time, so a short run sorts few poems
     for start in range(0, len(order), pool):
@@ -116,9 +117,6 @@ def batches(
                 pieces.append(poem)
             else:
                 pieces += [poem._replace(lines=lines, stops="") for lines in chunks(poem.lines)]
-        groups: list[list[Poem]] = [[]]
-        for piece in sorted(pieces, key=lambda piece: len(piece.text)):
-            if groups[-1] and (len(groups[-1]) + 0.5) * len(piece.text) > characters:
-                groups.append([])
-            groups[-1].append(piece)
-        yield from (groups[index] for index in random.permutation(len(groups)))
+        groups = group_by_length([len(piece.text) for piece in pieces], characters)
+        for number in random.permutation(len(groups)):
+            yield [pieces[index] for index in groups[number]]

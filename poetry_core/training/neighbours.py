@@ -9,6 +9,7 @@ from poetry_core.models.vocabulary import Integers
 from poetry_core.training.data import Data
 
 _MOST_CHARACTERS = 3_000_000  # more add little
+_FEWEST_NEIGHBOURS = 384  # only the commonest characters count as neighbours
 
 Tokens = npt.NDArray[np.int32]
 Pairs = tuple[Tokens, Tokens]  # characters, and a neighbour of each
@@ -41,9 +42,10 @@ def _against_chance(kind: list[Pairs], size: int, common: int) -> Tensor:
     """[vocabulary, common]: the log of how much more often than by chance each character has each
     of the `common` commonest as its neighbour."""
     width = common + 2  # with a column for the blank, and one for all the rarer neighbours
-    keys = np.concatenate([own * width + np.minimum(other, width - 1) for own, other in kind])
-    counts = np.bincount(keys, minlength=size * width).reshape(size, width)
-    seen = torch.from_numpy(counts[:, 1:-1].astype(np.float32))
+    counts = np.zeros(size * width, np.float32)
+    for own, other in kind:
+        np.add.at(counts, own * width + np.minimum(other, width - 1), np.float32(1))
+    seen = torch.from_numpy(counts).view(size, width)[:, 1:-1]
     by_chance = torch.outer(seen.sum(1), seen.sum(0) / seen.sum().clamp(min=1))
     return seen.add_(1).div_(by_chance.add_(1)).log_()
 
@@ -52,10 +54,13 @@ def counted_vectors(data: Data, width: int) -> Tensor:
     """[vocabulary, width], of unit variance: the main directions (an SVD) of a table that says
     which neighbours each character favours."""
     size = data.vocabulary.size
-    common = min(size - 1, max(4 * width, 384))
-    table = torch.cat([_against_chance(kind, size, common) for kind in _company(data)], 1)
-    _, strengths, directions = torch.svd_lowrank(table, q=min(width + 8, *table.shape), niter=1)
-    found = (table @ directions * (strengths + 1e-3) ** -0.4)[:, :width]
+    common = min(size - 1, max(4 * width, _FEWEST_NEIGHBOURS))
+    tables = [_against_chance(kind, size, common) for kind in _company(data)]
+    # The commoner characters settle the directions, and then all are measured along them.
+    top = torch.cat([table[: 4 * common] for table in tables], 1)
+    _, strengths, directions = torch.svd_lowrank(top, q=min(width + 8, *top.shape), niter=1)
+    directions = (directions * (strengths + 1e-3) ** -0.4)[:, :width]
+    found = torch.stack(list(map(torch.matmul, tables, directions.split(common)))).sum(0)
     vectors = torch.randn(size, width) * 1e-3  # a tiny vocabulary has fewer directions than `width`
     vectors[:, : found.shape[1]] += found
     return vectors / vectors.pow(2).mean(1, keepdim=True).sqrt()

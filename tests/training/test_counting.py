@@ -1,0 +1,59 @@
+"""What a run counts before its first step, against plain ways of counting it."""
+
+from collections import Counter
+from itertools import pairwise
+
+import torch
+from conftest import patchwork
+
+from poetry_core.models.followers import COUNTED, Followers, count_followers
+from poetry_core.models.vocabulary import BLANK, Vocabulary
+from poetry_core.poem.record import Poem
+from poetry_core.training.data import Data
+from poetry_core.training.neighbours import _across_couplets, counted_vectors
+
+
+def test_a_long_text_is_counted_and_encoded_whole(starter):
+    text = "".join(poem.text for poem in starter) * 50 + "𠮷"
+    vocabulary, counts = Vocabulary.count(text), Counter(text)
+    assert [counts[c] for c in vocabulary.characters] == sorted(counts.values(), reverse=True)
+    assert "".join(map(vocabulary.character, vocabulary.encode(text).tolist())) == text
+
+
+def test_followers_are_counted_within_lines(starter):
+    data = Data(starter, None, ())
+    keys, counts = count_followers(data.tokens, data.line_starts)
+    lines = ([BLANK, *map(data.vocabulary.id, line)] for line in data.lines)
+    plainly = Counter(a * COUNTED + b for line in lines for a, b in pairwise(line))
+    assert dict(zip(keys.tolist(), counts.tolist(), strict=True)) == plainly
+
+
+def test_a_pair_left_out_of_its_count_has_the_bonus_of_one_seen_once_less(starter):
+    data = Data(patchwork(starter, 100), None, ())
+    keys, counts = count_followers(data.tokens, data.line_starts)
+    whole, less = (Followers(4, data.vocabulary.size) for _ in range(2))
+    whole.set_counts(keys, counts)
+    less.set_counts(keys, counts - 1)
+    first, second = keys.long() // COUNTED, keys.long() % COUNTED
+    left_out = whole._bonus_less_one(first, second).int()
+    assert not left_out[counts == 1].any() and left_out.any()
+    assert (left_out - less.table[first, second]).abs().max() <= 3  # twentieths of a nat
+
+
+def test_only_couplets_of_even_length_answer_each_other():
+    data = Data([Poem(("一二", "三四五", "天地", "雨风", "六七"))], None, ())
+    upper, lower = _across_couplets(data.tokens.numpy(), data.line_lengths)
+    spelled = ["".join(map(data.vocabulary.character, part)) for part in (upper, lower)]
+    assert spelled == ["天地", "雨风"]
+
+
+def test_characters_that_keep_the_same_company_start_alike(starter):
+    poems = patchwork(starter, 600)
+    twins = [Poem(tuple(line.replace("山", "岭") for line in poem.lines)) for poem in poems[::2]]
+    data = Data(twins + poems[1::2], None, ())
+    torch.manual_seed(0)
+    vectors, number = counted_vectors(data, 32), data.vocabulary.id
+    assert set((vectors @ vectors[number("山")]).topk(2).indices.tolist()) == {
+        number("山"),
+        number("岭"),
+    }
