@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -18,38 +18,47 @@ from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary, frequenci
 from poetry_core.poem.record import Poem
 from poetry_core.training.recipe import FEWEST_POEMS, require_enough
 
-_HELD_OUT_CHARACTERS = 3000  # enough to steer by, and quick to score
+_HELD_OUT_POEMS, _HELD_OUT_CHARACTERS = 150, 3000  # enough to steer by, and quick to score
 _TEST_CHARACTERS = 40_000
 _OPENINGS = 100
+
+
+def _split(
+    poems: Sequence[Poem], candidates: Iterable[int], characters: int
+) -> tuple[list[Poem], list[Poem]]:
+    """Takes `candidates`, which are indices, until they come to `characters`. Returns the poems that
+    are left, and those taken."""
+    taken: dict[int, Poem] = {}
+    for index in candidates:
+        if characters <= 0:
+            break
+        taken[index] = poems[index]
+        characters -= len(poems[index].text)
+    return [poem for index, poem in enumerate(poems) if index not in taken], list(taken.values())
 
 
 def hold_out(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:
     """The poems to train on and to watch. At most a tenth are held out, chosen by their text, so
     every run on a corpus is measured on the same ones."""
     require_enough(len(poems))
-    lots = [poem.lot for poem in poems]
-    chosen, characters = set(), 0
-    for index in heapq.nsmallest(
-        min(len(poems) // 10, 150), range(len(poems)), key=lots.__getitem__
-    ):
-        if characters < _HELD_OUT_CHARACTERS:
-            chosen.add(index)
-            characters += len(poems[index].text)
-    training = [poem for index, poem in enumerate(poems) if index not in chosen]
-    return training, [poems[index] for index in sorted(chosen, key=lots.__getitem__)]
+    lots, most = [poem.lot for poem in poems], min(len(poems) // 10, _HELD_OUT_POEMS)
+    lowest = heapq.nsmallest(most, range(len(poems)), key=lots.__getitem__)
+    return _split(poems, lowest, _HELD_OUT_CHARACTERS)
 
 
 def set_aside(poems: Sequence[Poem]) -> tuple[list[Poem], list[Poem]]:
     """The poems to run on and to test on: a fifth of them, or as many as rank two runs 1% apart."""
-    by_lot = sorted(range(len(poems)), key=lambda index: -poems[index].lot)
-    spare = min(len(poems) // 5, len(poems) - FEWEST_POEMS)
-    chosen, characters = set(), 0
-    for index in by_lot[: max(spare, 0)]:
-        if characters < _TEST_CHARACTERS:
-            chosen.add(index)
-            characters += len(poems[index].text)
-    rest = [poem for index, poem in enumerate(poems) if index not in chosen]
-    return rest, [poems[index] for index in by_lot[: len(chosen)]]
+    lots, most = [poem.lot for poem in poems], min(len(poems) // 5, len(poems) - FEWEST_POEMS)
+    highest = heapq.nlargest(most, range(len(poems)), key=lots.__getitem__)
+    return _split(poems, highest, _TEST_CHARACTERS)
+
+
+def _fewest_uses(characters: int) -> int:
+    """That earn a character a place in the vocabulary. In a large corpus, one that is seen once or
+    twice is mostly a misprint."""
+    if characters < 500_000:
+        return 1
+    return 2 if characters < 5_000_000 else 6
 
 
 class Data:
@@ -60,9 +69,7 @@ class Data:
         self.lines = list(chain.from_iterable(poem.lines for poem in self.poems))
         self.held_out_lines = [line for poem in self.held_out for line in poem.lines]
         text = "".join(self.lines)
-        # In a large corpus, a character seen once or twice is mostly a misprint.
-        at_least = 1 if len(text) < 500_000 else 2 if len(text) < 5_000_000 else 6
-        found = Vocabulary.count(text + "".join(self.held_out_lines), at_least)
+        found = Vocabulary.count(text + "".join(self.held_out_lines), _fewest_uses(len(text)))
         self.vocabulary = known.grown(found) if known else found
         self.tokens = torch.from_numpy(self.vocabulary.encode(text))  # every poem, end to end
         self.counts = torch.bincount(self.tokens, minlength=self.vocabulary.size)
@@ -99,6 +106,7 @@ class Data:
 
     @property
     def yardstick(self) -> str:
+        """The same for two runs only if their held-out poems and vocabulary are."""
         text = "/".join(self.held_out_lines) + "".join(sorted(self.vocabulary.characters))
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 

@@ -9,7 +9,8 @@ from poetry_core.models.config import HEAD, NetworkConfig
 from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe
 
 TEXTBOOK_WINDOW = 24
-_CORE_SPEED = 16_000  # characters a second that one core teaches a network 200 wide
+_CORE_SPEED = 16_000  # characters that count as a second's work, in a run of steps or epochs
+_QUICK_CORE = 10**7  # characters a second that a quick core teaches, times the network's width
 _FEW_CHARACTERS = 8000
 _MOST_PASSES, _FINE_TUNING_PASSES = 12.0, 4.0  # over the corpus, in a timed run
 _STEP_CHARACTERS = 512  # what a step is assumed to hold, before the batch is chosen
@@ -79,10 +80,20 @@ def _batch(work: float, characters: int) -> int:
     return _rounded(min(760 * work**0.09, 480 * (characters / 13_000) ** 0.18), 256, 4096)
 
 
+def _passes(recipe: Recipe, work: float, characters: int) -> float:
+    """How often the run will read its corpus. A timed run is taken to have a quick core, because
+    too little dropout does far more harm than too much."""
+    if not recipe.is_counted:
+        speed = _QUICK_CORE / _recurrent_width(_useful_work(work, characters))
+        return work * speed / characters
+    limits, batch = _limits(recipe), recipe.batch or _batch(work, characters)
+    return float(min(limits["steps"] * batch / characters, limits["epochs"]))
+
+
 def _dropout(passes: float, characters: int) -> float:
-    """Dropout comes in with repeated passes, and the smaller the corpus the more of it."""
-    strongest = _clamped(0.4 + 0.35 * math.log10(100_000 / characters), 0.35, 0.7)
-    return round(strongest * _clamped(math.log2(passes / 1.5) / 3, 0, 1), 2)
+    """Dropout comes in between one pass and five, and the smaller the corpus the more of it."""
+    strongest = _clamped(0.4 * (100_000 / characters) ** 0.3, 0.15, 0.7)
+    return round(strongest * _clamped(math.log(passes / 1.2, 4), 0, 1), 2)
 
 
 def _sized_network(recipe: Recipe, useful: float) -> NetworkConfig:
@@ -131,14 +142,13 @@ def _shared_plan(recipe: Recipe, config: NetworkConfig, work: float, characters:
 
 
 def _scratch_plan(recipe: Recipe, work: float, characters: int) -> Plan:
-    useful = _useful_work(work, characters)
-    speed = _CORE_SPEED * 200 / _recurrent_width(useful)
-    passes = min(work * speed / characters, _limits(recipe)["epochs"], _MOST_PASSES)
-    config = replace(_sized_network(recipe, useful), dropout=_dropout(passes, characters))
-    plan = _shared_plan(recipe, config, work, characters)
+    config = _sized_network(recipe, _useful_work(work, characters))
+    dropout = _dropout(_passes(recipe, work, characters), characters)
+    plan = _shared_plan(recipe, replace(config, dropout=dropout), work, characters)
     # A short run makes each of its steps long, but hardly moves the embeddings that counts gave it.
     haste = 1.1 + 3.5 / (1 + work)
-    embedding_speed = plan.embedding_speed * (1 if recipe.random_start else work / (work + 4))
+    are_counted = config.has("tied") and not recipe.random_start
+    embedding_speed = plan.embedding_speed * (work / (work + 4) if are_counted else 1)
     most_passes = _MOST_PASSES / 2 if characters < 30_000 else _MOST_PASSES
     return replace(
         plan,

@@ -13,9 +13,10 @@ from poetry_core import InputError
 from poetry_core.modelfile.standings import standings
 from poetry_core.models.batch import Batch
 from poetry_core.poem.record import Poem
+from poetry_core.training.adam import Adam
 from poetry_core.training.data import batches, hold_out
-from poetry_core.training.learners import _Adam
 from poetry_core.training.loop import Training
+from poetry_core.training.plan import make_plan
 from poetry_core.training.recipe import Recipe
 from poetry_core.training.resuming import recipe_to_resume
 from poetry_core.training.softmax import CrossEntropy, Sampler
@@ -36,7 +37,7 @@ def test_the_hand_written_gradient_is_cross_entropys():
 def test_our_adam_is_torchs():
     ours, theirs = torch.ones(4, requires_grad=True), torch.ones(4, requires_grad=True)
     mine, stock = (
-        _Adam([ours], (0.8, 0.98), 0.1, 1e-9),
+        Adam([ours], (0.8, 0.98), 0.1, 1e-9),
         torch.optim.AdamW([theirs], 0.1, (0.8, 0.98), 1e-9, 0.1),
     )
     for _ in range(5):
@@ -85,6 +86,14 @@ def test_a_small_corpus_keeps_its_best_and_beats_the_ngram(starter):
         run.best.held_out, abs=1e-3
     )
     assert run.best.held_out < run.ngram
+
+
+def test_dropout_comes_in_only_when_poems_will_be_read_again():
+    def dropout(characters, **budget):
+        return make_plan(Recipe(**budget), characters).config.dropout
+
+    assert dropout(10**5, epochs=1) == dropout(10**5, steps=100) == dropout(10**7, seconds=60) == 0
+    assert dropout(10**4, seconds=60) > dropout(10**5, seconds=7) > dropout(10**6, seconds=60) > 0
 
 
 def test_steps_and_a_seed_repeat(starter):
