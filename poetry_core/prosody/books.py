@@ -45,6 +45,10 @@ class Reading(NamedTuple):
     usual: bool  # poets really use it; a writer must not lean on the others
 
     @property
+    def tone(self) -> str:
+        return "平" if self.level else "仄"
+
+    @property
     def rhyme(self) -> "Rhyme":
         return self.group, self.level
 

@@ -1,13 +1,12 @@
 """Judging a ci against one pattern of its tune."""
 
-from poetry_core.prosody.forms import TONE_NAMES
 from poetry_core.prosody.rhyme import judge_rhyme, rhyme_sets
 from poetry_core.prosody.scansion import misfits
 from poetry_core.prosody.tunes import Tune
 from poetry_core.prosody.verdict import Verdict
 
 
-def judge_repeats(verdict: Verdict, tune: Tune) -> None:
+def _judge_repeats(verdict: Verdict, tune: Tune) -> None:
     for later, earlier in tune.repeats.items():
         if verdict.text[later] == verdict.text[earlier]:
             continue
@@ -32,7 +31,7 @@ def judge_ci(verdict: Verdict, tune: Tune) -> None:
     verdict.pattern = tune.pattern
     for position in misfits(verdict.tones, verdict.pattern):
         if tune.is_often_ignored(position):
-            has, wanted = TONE_NAMES[verdict.tones[position]], TONE_NAMES[verdict.pattern[position]]
+            has, wanted = verdict.clash_at(position)
             verdict.remark(
                 "变通",
                 position,
@@ -43,4 +42,4 @@ def judge_ci(verdict: Verdict, tune: Tune) -> None:
             verdict.wrong_tone(position)
     for rhyme in rhyme_sets(verdict.form):
         judge_rhyme(verdict, rhyme)
-    judge_repeats(verdict, tune)
+    _judge_repeats(verdict, tune)

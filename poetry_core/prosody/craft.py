@@ -79,13 +79,14 @@ def _is_meant(verdict: Verdict, earlier: int, later: int) -> bool:
     return is_an_echo or frames_the_poem or follows_alike or leads_alike or has_two_senses
 
 
-def _remark_on_repeats(verdict: Verdict) -> None:
-    """A character that comes three times is a motif, and a poem with many repeats is playing with
-    them. Nobody minds a small word (不, 无) twice, and a reused rhyme has a fault of its own."""
+def _unmeant_repeats(verdict: Verdict) -> list[tuple[int, int]]:
+    """The later and the earlier position of each. A character that comes three times is a motif,
+    and a poem with many repeats is playing with them. Nobody minds a small word (不, 无) twice, and
+    a reused rhyme has a fault of its own."""
     text = verdict.text
     repeated = [character for character, count in Counter(text).items() if count > 1]
     if len(repeated) - len(_DOUBLED.findall(text)) > _MOST_BY_CHANCE:
-        return
+        return []
     unmeant = []
     for character in repeated:
         earlier, later = text.index(character), text.rindex(character)
@@ -94,7 +95,11 @@ def _remark_on_repeats(verdict: Verdict) -> None:
         is_a_reused_rhyme = earlier in verdict.rhyme_at and later in verdict.rhyme_at
         if not is_a_reused_rhyme and not _is_meant(verdict, earlier, later):
             unmeant.append((later, earlier))
-    for later, earlier in sorted(unmeant):
+    return sorted(unmeant)
+
+
+def _remark_on_repeats(verdict: Verdict) -> None:
+    for later, earlier in _unmeant_repeats(verdict):
         number = verdict.form.locate(earlier)[0] + 1
         verdict.remark(
             "重字",

@@ -18,10 +18,8 @@ from poetry_core.text import Text
 
 # What each difference costs, in faults.
 _STRAY_BREAK = 0.5  # one breaks a line where the other runs on
-_SLIP, _SLIPPED_CHARACTER = (
-    1.5,
-    0.5,
-)  # a stretch has the wrong length; each character that it is out
+_SLIP = 1.5  # a stretch has the wrong length
+_SLIPPED_CHARACTER = 0.5  # for each character by which it is out
 _LONGEST_STRETCH = 3  # lines
 _FURTHEST_DRIFT = 10  # characters by which a poem may run ahead of its form, or behind
 _TUNES_TRIED = 6

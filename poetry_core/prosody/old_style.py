@@ -1,5 +1,6 @@
 """Old-style verse (古体诗). It has no tone rules, but its rhymes still show how a polyphone is read."""
 
+from poetry_core.poem.record import ends_of
 from poetry_core.prosody.books import book
 from poetry_core.prosody.forms import Form
 from poetry_core.prosody.judging import finished
@@ -8,25 +9,30 @@ from poetry_core.prosody.verdict import Finding, Verdict, Verse
 from poetry_core.text import Text
 
 
+def _rhyming_sense(verse: Verse, end: int, beside: list[int]) -> str:
+    """The name of the likeliest sense at `end` that rhymes with a character `beside` it, if any.
+    Old-style rhyme is about as loose as 词林正韵."""
+    loose = book("cilin")
+    rhymes = {
+        reading.rhyme
+        for at in beside
+        for reading in loose.readings(verse.text[at], usual_only=True)
+    }
+    for sense, _ in verse.rankings[end]:
+        if any(reading.rhyme in rhymes for reading in readings_of(verse.text[end], sense, loose)):
+            return sense.name
+    return ""
+
+
 def _read_by_rhyme(verse: Verse) -> Verse:
-    """A couplet that ends on a polyphone ends on the likeliest sense that rhymes with the couplet
-    before or after. Old-style rhyme is about as loose as 词林正韵."""
-    loose, ends = book("cilin"), Form("", verse.shape).ends[1::2]
-    settled = {}
+    """A polyphone that ends a couplet is read so as to rhyme with the couplet before or after."""
+    ends, settled = ends_of(verse.shape)[1::2], {}
     for number, end in enumerate(ends):
         if len(verse.rankings.get(end, ())) < 2:
             continue
         beside = [at for at in ends[max(number - 1, 0) : number + 2] if at != end]
-        rhymes = {
-            reading.rhyme
-            for at in beside
-            for reading in loose.readings(verse.text[at], usual_only=True)
-        }
-        for sense, _ in verse.rankings[end]:
-            own = readings_of(verse.text[end], sense, loose)
-            if any(reading.rhyme in rhymes for reading in own):
-                settled[end] = sense.name
-                break
+        if name := _rhyming_sense(verse, end, beside):
+            settled[end] = name
     return Verse(verse.lines, verse.typed, verse.spellings | settled) if settled else verse
 
 

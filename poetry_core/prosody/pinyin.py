@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from poetry_core.prosody.books import Book, Reading, mandarin_rhyme, usual_pinyin
-from poetry_core.prosody.forms import LEVEL, OBLIQUE, UNKNOWN
+from poetry_core.prosody.forms import UNKNOWN
 from poetry_core.prosody.senses import Ranking, Sense, is_interchangeable, readings_of, senses_of
 from poetry_core.text import Text
 
@@ -24,9 +24,7 @@ def _sound(character: str, sense: Sense, reading: Reading | None, rhymes: Book) 
         return Sound(sense.name, sense.pinyin, UNKNOWN, "", sense.meaning)
     is_lost_in_mandarin = rhymes.name == "xinyun" and mandarin_rhyme(sense.pinyin) != reading.rhyme
     pinyin = usual_pinyin()[character] if is_lost_in_mandarin else sense.pinyin
-    return Sound(
-        sense.name, pinyin, LEVEL if reading.level else OBLIQUE, reading.group, sense.meaning
-    )
+    return Sound(sense.name, pinyin, reading.tone, reading.group, sense.meaning)
 
 
 def sounds_of(character: str, rhymes: Book) -> list[Sound]:

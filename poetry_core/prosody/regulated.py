@@ -18,11 +18,10 @@ from poetry_core.text import Text
 
 
 def _broken_link(verdict: Verdict, line: int, variant: Variant, above: Variant) -> None:
-    rule = "失对" if line % 2 else "失粘"
     if line % 2:
-        demand = Text("within a couplet they must differ", "一联之内应当相反")
+        rule, demand = "失对", Text("within a couplet they must differ", "一联之内应当相反")
     else:
-        demand = Text("between couplets they must match", "两联之间应当相同")
+        rule, demand = "失粘", Text("between couplets they must match", "两联之间应当相同")
     position, over = verdict.form.positions(line)[1], verdict.form.positions(line - 1)[1]
     here, there = TONE_NAMES[variant.tones[1]], TONE_NAMES[above.tones[1]]
     if {verdict.tones[position], verdict.tones[over]} <= TONE_NAMES.keys():
@@ -55,21 +54,24 @@ def _misfit(verdict: Verdict, position: int, places: range) -> None:
         verdict.wrong_tone(position)
 
 
+def _judge_line(verdict: Verdict, line: int, variant: Variant) -> None:
+    places = verdict.form.positions(line)
+    wrong = misfits(verdict.tones[places.start : places.stop], variant.tones)
+    for column in wrong:
+        _misfit(verdict, places[column], places)
+    if variant.remark and not wrong:
+        verdict.remarks.append(Finding("拗救", places[-3], variant.remark))
+
+
 def judge_regulated(verdict: Verdict, first_ends: tuple[bool, ...]) -> None:
     """`first_ends` is whether the first line may be read as ending oblique, level or both."""
     form = verdict.form
-    tones = form.split(verdict.tones)
-    chosen = scan(tones, form.split(verdict.usual_tones), first_ends)
+    chosen = scan(form.split(verdict.tones), form.split(verdict.usual_tones), first_ends)
     verdict.pattern = "".join(variant.tones for variant in chosen)
     for line, variant in enumerate(chosen):
-        places = form.positions(line)
         if line and breaks_link(line, variant, chosen[line - 1]):
             _broken_link(verdict, line, variant, chosen[line - 1])
-        wrong = misfits(tones[line], variant.tones)
-        for column in wrong:
-            _misfit(verdict, places[column], places)
-        if variant.remark and not wrong:
-            verdict.remarks.append(Finding("拗救", places[-3], variant.remark))
+        _judge_line(verdict, line, variant)
     first_end = form.ends[0]
     opens_the_rhyme = chosen[0].level_end and verdict.tones[first_end] != OBLIQUE
     for rhyme in rhyme_sets(form):

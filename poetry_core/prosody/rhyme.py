@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from poetry_core.poem.script import traditional
 from poetry_core.prosody.books import parts_of
-from poetry_core.prosody.forms import EITHER, LEVEL, OPPOSITE, Form
+from poetry_core.prosody.forms import EITHER, OPPOSITE, Form
 from poetry_core.prosody.senses import Readings
 from poetry_core.prosody.verdict import Verdict
 
@@ -58,8 +58,7 @@ def groups_of(readings: Readings, tone: str, usual_only: bool = False) -> set[st
     return {
         reading.group
         for reading in readings
-        if (tone == EITHER or reading.level == (tone == LEVEL))
-        and (reading.usual or not usual_only)
+        if tone in (EITHER, reading.tone) and (reading.usual or not usual_only)
     }
 
 

@@ -67,6 +67,17 @@ class _Fit(NamedTuple):
     shows_its_start: bool  # its second character has the pattern's tone
 
 
+def _cost(tones: str, usual: str, variant: Variant) -> float:
+    """Of reading a line in this pattern. `usual` are its tones by the usual readings alone."""
+    cost = _UNUSUAL_READING * len(misfits(usual, variant.tones))
+    cost += _REMARKED_PATTERN * bool(variant.remark)
+    cost += _TOLERATED_PATTERN * variant.tolerated
+    for column in misfits(tones, variant.tones):
+        is_on_a_beat = column % 2 == 1 or column == len(tones) - 1
+        cost += _WRONG_BEAT if is_on_a_beat else _WRONG_TONE
+    return cost
+
+
 @lru_cache(maxsize=50_000)
 def _fits(tones: str, usual: str, endings: tuple[bool, ...], rescuing: bool) -> dict[State, _Fit]:
     """The cheapest for each state."""
@@ -75,16 +86,10 @@ def _fits(tones: str, usual: str, endings: tuple[bool, ...], rescuing: bool) -> 
         for variant in variants(len(tones), ending):
             if rescuing and variant.tones[-3] == OBLIQUE:
                 continue
-            pattern = rescued(variant.tones) if rescuing else variant.tones
-            wrong = misfits(tones, pattern)
-            cost = _UNUSUAL_READING * len(misfits(usual, pattern))
-            cost += _REMARKED_PATTERN * bool(variant.remark)
-            cost += _TOLERATED_PATTERN * variant.tolerated
-            for column in wrong:
-                cost += _WRONG_BEAT if column % 2 or column == len(tones) - 1 else _WRONG_TONE
-            state = variant.level_start, variant.needs_rescue
+            pattern = variant._replace(tones=rescued(variant.tones)) if rescuing else variant
+            cost, state = _cost(tones, usual, pattern), (variant.level_start, variant.needs_rescue)
             if state not in found or cost < found[state].cost:
-                found[state] = _Fit(cost, variant._replace(tones=pattern), 1 not in wrong)
+                found[state] = _Fit(cost, pattern, 1 not in misfits(tones, pattern.tones))
     return found
 
 
@@ -103,26 +108,34 @@ class _Step(NamedTuple):
     before: "_Step | None"
 
 
+def _link_cost(line: int, fit: _Fit, above: _Fit) -> float:
+    if not breaks_link(line, fit.variant, above.variant):
+        return 0.0
+    return _BROKEN_LINK if fit.shows_its_start and above.shows_its_start else _UNSEEN_BREAK
+
+
+def _next_steps(steps: dict[State, _Step], line: int, tones: str, usual: str) -> dict[State, _Step]:
+    """The cheapest way to reach each state, one line on."""
+    cheapest = min([step.cost for step in steps.values()])
+    best: dict[State, _Step] = {}
+    for step in steps.values():
+        if step.cost > cheapest + _HOPELESS:
+            continue
+        fits = _fits(tones, usual, line_endings(line), step.fit.variant.needs_rescue)
+        for state, fit in fits.items():
+            cost = step.cost + fit.cost + _link_cost(line, fit, step.fit)
+            if state not in best or cost < best[state].cost:
+                best[state] = _Step(cost, fit, step)
+    return best
+
+
 def scan(lines: Sequence[str], usual: Sequence[str], first_ends: tuple[bool, ...]) -> list[Variant]:
     """The cheapest sequence of patterns (Viterbi's algorithm). `first_ends` says whether the first
     line may end oblique (False), level (True) or both."""
     first = _fits(lines[0], usual[0], first_ends, False)
     steps = {state: _Step(fit.cost, fit, None) for state, fit in first.items()}
     for line in range(1, len(lines)):
-        endings, cheapest = line_endings(line), min([step.cost for step in steps.values()])
-        best: dict[State, _Step] = {}
-        for step in steps.values():
-            if step.cost > cheapest + _HOPELESS:
-                continue
-            above = step.fit.variant
-            for state, fit in _fits(lines[line], usual[line], endings, above.needs_rescue).items():
-                cost = step.cost + fit.cost
-                if breaks_link(line, fit.variant, above):
-                    is_seen = fit.shows_its_start and step.fit.shows_its_start
-                    cost += _BROKEN_LINK if is_seen else _UNSEEN_BREAK
-                if state not in best or cost < best[state].cost:
-                    best[state] = _Step(cost, fit, step)
-        steps = best
+        steps = _next_steps(steps, line, lines[line], usual[line])
     chosen = []
     last: _Step | None = min(steps.values(), key=lambda step: step.cost)
     while last:

@@ -38,9 +38,8 @@ class Sense:
     words: tuple[str, ...] = ()  # typical words, and spellings (髮) that settle the matter
 
 
-Ranking = tuple[
-    tuple[Sense, bool], ...
-]  # possible senses, likeliest first, and whether each is usual
+# The possible senses, likeliest first, and whether each is usual.
+Ranking = tuple[tuple[Sense, bool], ...]
 
 
 @cache
@@ -62,27 +61,31 @@ def senses_of(character: str) -> tuple[Sense, ...]:
         return labelled_senses()[character]
     groups: dict[str, str] = {}
     for reading in book("pingshui").readings(character):
-        tone = "平" if reading.level else "仄"
-        groups[tone] = groups.get(tone, "") + reading.group[-1]
+        groups[reading.tone] = groups.get(reading.tone, "") + reading.group[-1]
     pinyin = usual_pinyin().get(character, "")
     return tuple(Sense(tone, pinyin, groups[tone]) for tone in groups) or (Sense("", pinyin, ""),)
+
+
+def _listed_in(character: str, sense: Sense, rhymes: Book) -> list[Reading]:
+    """A sense names its groups of 平水韵. Those of 词林正韵 follow from them, and those of 中华新韵
+    from its pinyin."""
+    listed = rhymes.readings(character)
+    if rhymes.name == "pingshui":
+        return [reading for reading in listed if reading.group[-1] in sense.groups]
+    if rhymes.name == "cilin":
+        old = readings_of(character, sense, book("pingshui"))
+        parts = {(part, reading.level) for reading in old for part in parts_of(reading.group)}
+        return [reading for reading in listed if reading.rhyme in parts]
+    today = senses_of(character)[0] if is_interchangeable(character) else sense
+    return [reading for reading in listed if reading.rhyme == mandarin_rhyme(today.pinyin)]
 
 
 @cache
 def readings_of(character: str, sense: Sense, rhymes: Book) -> Readings:
     """The book's readings of the character in this sense."""
-    listed = rhymes.readings(character)
-    if rhymes.name == "pingshui":
-        found = [reading for reading in listed if reading.group[-1] in sense.groups]
-    elif rhymes.name == "cilin":
-        old = readings_of(character, sense, book("pingshui"))
-        parts = {(part, reading.level) for reading in old for part in parts_of(reading.group)}
-        found = [reading for reading in listed if reading.rhyme in parts]
-    elif sense.meaning:
-        today = senses_of(character)[0] if is_interchangeable(character) else sense
-        found = [reading for reading in listed if reading.rhyme == mandarin_rhyme(today.pinyin)]
-    else:
-        return listed
+    if rhymes.name == "xinyun" and not sense.meaning:  # only a labelled sense has its own pinyin
+        return rhymes.readings(character)
+    found = _listed_in(character, sense, rhymes)
     if not found:  # an old reading that Mandarin has lost
         return rhymes.readings(character, usual_only=True)
     if not any(reading.usual for reading in found):  # rare for the character, not for the sense
@@ -116,7 +119,7 @@ def _clues_of(character: str) -> list[tuple[Sense, Clues]]:
 
 def _tone_of(character: str, sense: Sense) -> str:
     readings = readings_of(character, sense, book("pingshui"))
-    return "平" if readings and readings[0].level else "仄"
+    return readings[0].tone if readings else "仄"
 
 
 def rank_senses(character: str, context: Context, spelling: str = "") -> Ranking:

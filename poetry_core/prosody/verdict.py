@@ -183,8 +183,12 @@ class Verdict:
     def remark(self, rule: str, position: int, en: str, zh: str) -> None:
         self.remarks.append(self.finding(rule, position, en, zh))
 
+    def clash_at(self, position: int) -> tuple[Text, Text]:
+        """The tone that a misfit has, and the one that its place asks for."""
+        return TONE_NAMES[self.tones[position]], TONE_NAMES[self.pattern[position]]
+
     def wrong_tone(self, position: int) -> None:
-        has, wanted = TONE_NAMES[self.tones[position]], TONE_NAMES[self.pattern[position]]
+        has, wanted = self.clash_at(position)
         self.fault(
             "平仄",
             position,

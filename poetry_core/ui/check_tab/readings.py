@@ -4,6 +4,7 @@ import gradio as gr
 
 from poetry_core.poem.script import han_only, is_rare, typed
 from poetry_core.prosody.books import BOOKS, book
+from poetry_core.prosody.forms import TONE_NAMES
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.markup import Child, html, t, table, tag
@@ -18,7 +19,7 @@ def _rows(character: str) -> list[list[Child]]:
     rows: list[list[Child]] = []
     for name, label in BOOKS.items():
         for reading in book(name).readings(character):
-            tone = Text("level", "平") if reading.level else Text("oblique", "仄")
+            tone = TONE_NAMES[reading.tone]
             rarity = None if reading.usual else Text(" (rare)", "（少用）")
             mates = book(name).mates(reading.rhyme) if reading.usual else ""
             common = [mate for mate in mates if not is_rare(mate)][:_MATES]

@@ -8,15 +8,15 @@ from markupsafe import Markup
 from poetry_core.poem.record import FORMS
 from poetry_core.poem.script import simplified
 from poetry_core.prosody.books import BOOKS
-from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, OTHER_FORMS, UNKNOWN, Form
+from poetry_core.prosody.forms import EITHER, LEVEL, OBLIQUE, OTHER_FORMS, TONE_NAMES, UNKNOWN, Form
 from poetry_core.prosody.tunes import Tune, aliases_of, patterns_of, tunes
 from poetry_core.text import Text
 from poetry_core.ui.markup import hint, html, options, t, tag
 from poetry_core.writing.request import Request
 
 MARKS = {
-    LEVEL: ("○", Text("level", "平")),
-    OBLIQUE: ("●", Text("oblique", "仄")),
+    LEVEL: ("○", TONE_NAMES[LEVEL]),
+    OBLIQUE: ("●", TONE_NAMES[OBLIQUE]),
     EITHER: ("◐", Text("several readings", "多音")),
     UNKNOWN: ("?", Text("unknown", "未收")),
 }

@@ -10,7 +10,7 @@ from poetry_core.poem.record import Poem
 from poetry_core.poem.script import traditional
 from poetry_core.printing.pieces import Piece
 from poetry_core.prosody.books import BOOKS
-from poetry_core.prosody.checker import Verdict
+from poetry_core.prosody.verdict import Verdict
 from poetry_core.text import Text
 from poetry_core.ui.desk.patterns import MARKS
 from poetry_core.ui.markup import (

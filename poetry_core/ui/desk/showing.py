@@ -5,7 +5,7 @@ import json
 from markupsafe import Markup
 
 from poetry_core.printing.pieces import Piece
-from poetry_core.prosody.checker import Finding
+from poetry_core.prosody.verdict import Finding
 from poetry_core.text import Text
 from poetry_core.ui.desk.actions import to_keep, weigh_again
 from poetry_core.ui.desk.patterns import MARKS, show_pattern

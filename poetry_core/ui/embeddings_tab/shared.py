@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from poetry_core.embeddings.space import Neighbour, Space
 from poetry_core.prosody.books import book
-from poetry_core.prosody.checker import tone_mark
+from poetry_core.prosody.forms import EITHER, TONE_NAMES
+from poetry_core.prosody.scansion import tone_mark
 from poetry_core.text import InputError, Text
 from poetry_core.ui.markup import button, html, joined, meter, notice, options, t, tag
 from poetry_core.ui.meanings import meaning
@@ -24,7 +25,7 @@ SOURCES = {
 }
 UNITS = {"character": Text("characters", "单字"), "word": Text("jieba words", "jieba 分词")}
 MOST_COMPARED = 40
-TONES = {"平": Text("level", "平"), "仄": Text("oblique", "仄"), "中": Text("both", "两读")}
+TONES = TONE_NAMES | {EITHER: Text("both", "两读")}
 OTHER = Text("other", "其他")
 
 
