@@ -24,11 +24,10 @@ _WORD = 2  # characters
 
 
 def search(options: Namespace) -> None:
-    built_in = precedents.built_in_corpora()
     page = precedents.search(
         phrase_meant(options.phrase),
-        [*built_in, *Workspace.owner().corpora.files().values()],
-        place=int(options.at[:9]) if options.at.isdecimal() else options.at,
+        Workspace.owner().corpora_to_search(),
+        place=options.at,
         count=options.n,
         skip=options.skip,
     )
@@ -38,7 +37,7 @@ def search(options: Namespace) -> None:
             cells.append(str(found.poem))
         show(options, found.as_dict(), "\t".join(cells))
     tell(f"{len(page.precedents):,} of {page.total:,} lines.")
-    if len(built_in) == 1:
+    if not precedents.has_downloads():
         tell("No corpus is downloaded. To search more poems, run: tuiqiao corpus get tang")
 
 

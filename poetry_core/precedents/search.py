@@ -82,6 +82,10 @@ def built_in_corpora() -> list[Path]:
     return [WELL_KNOWN, *map(download.fetch, names)]
 
 
+def has_downloads() -> bool:
+    return len(built_in_corpora()) > 1
+
+
 def _hits_in(file: BinaryIO, block: Block, phrase: Phrase, place: str | int) -> Hits:
     file.seek(block.offset)
     data = np.frombuffer(file.read(block.size), np.uint8)
@@ -130,6 +134,8 @@ def search(
     """`corpora` are files of corpus/store.py; a poem that is in several is credited to the first.
     `place` is one of PLACES, or the column, from 1, at which the phrase must start."""
     wanted = Phrase.parse(phrase)
+    if isinstance(place, str) and place.isdecimal():
+        place = int(place[:9])
     if place not in PLACES and not (isinstance(place, int) and place > 0):
         raise InputError(
             f"The place must be one of {', '.join(PLACES)}, or a column from 1.",

@@ -33,25 +33,34 @@ def is_listed(control: Control, value: object) -> bool:
     return any(value == choice for _, choice in control.choices)
 
 
-def accepted(control: Control, value: Any) -> Any:
-    """The nearest value that the control can hold to what a browser sent."""
-    if isinstance(control, gr.File | gr.UploadButton):
-        return [path for path in _texts(value) if _is_upload(control, path)]
-    if isinstance(control, gr.Slider):
-        number = value if _is_number(value) else control.value
-        number = min(max(number, control.minimum), control.maximum)
-        return round(number) if isinstance(control.step, int) else number
-    if isinstance(control, gr.Number):
-        return round(value) if _is_number(value) else control.value
-    if isinstance(control, gr.Checkbox):
-        return value is True
-    if isinstance(control, gr.Radio):
-        return value if is_listed(control, value) else control.value
-    if isinstance(control, gr.CheckboxGroup) or getattr(control, "multiselect", False):
-        return _texts(value)
+def _within_range(slider: gr.Slider, value: Any) -> Any:
+    number = value if _is_number(value) else slider.value
+    number = min(max(number, slider.minimum), slider.maximum)
+    return round(number) if isinstance(slider.step, int) else number
+
+
+def _text(control: Control, value: Any) -> str:
     if isinstance(value, str):
         return value.encode(errors="replace").decode()  # JSON allows half a surrogate pair
     return (control.value or "") if isinstance(control, gr.Dropdown) else ""
+
+
+def accepted(control: Control, value: Any) -> Any:
+    """The nearest value that the control can hold to what a browser sent."""
+    match control:
+        case gr.File() | gr.UploadButton():
+            return [path for path in _texts(value) if _is_upload(control, path)]
+        case gr.Slider():
+            return _within_range(control, value)
+        case gr.Number():
+            return round(value) if _is_number(value) else control.value
+        case gr.Checkbox():
+            return value is True
+        case gr.Radio():
+            return value if is_listed(control, value) else control.value
+        case gr.CheckboxGroup() | gr.Dropdown(multiselect=True):
+            return _texts(value)
+    return _text(control, value)
 
 
 def default(control: Control) -> Any:

@@ -57,6 +57,14 @@ def _in_cell(value: float | None, places: int) -> str:
     return "" if value is None else f"{round(value, places) + 0:.7g}"
 
 
+def _printed(cells: list[list[float | None]], places: int) -> dict[str, Any]:
+    """What makes a heatmap show its numbers, if there is room for them."""
+    if len(cells[0]) > _MOST_PRINTED:
+        return {}
+    text = [[_in_cell(cell, places) for cell in row] for row in cells]
+    return {"text": text, "texttemplate": "%{text}"}
+
+
 def heatmap(
     values: npt.ArrayLike,
     columns: Sequence[str],
@@ -72,19 +80,24 @@ def heatmap(
     """With no `rows`, they are units numbered from `first_row`."""
     cells = rounded(values)
     trace = {
-        "type": "heatmap", "z": cells, "y0": first_row, "zmin": low, "zmax": high, "showscale": scale, "xgap": 1, "ygap": int(rows is not None),
-        "colorscale": _RISING if low == 0 else _DIVERGING, "colorbar": {"thickness": 10, "outlinewidth": 0},
-        "hovertemplate": "%{x} · %{y}: %{z}<extra></extra>", "hoverongaps": False,
-    }  # fmt: skip
-    if rows is not None and len(columns) <= _MOST_PRINTED:
-        places = 2 if scale and len(columns) <= 10 else 1
-        trace["text"] = [[_in_cell(cell, places) for cell in row] for row in cells]
-        trace["texttemplate"] = "%{text}"
-    side = (
-        axis(Text("unit", "单元"), autorange="reversed")
-        if rows is None
-        else labelled_axis(rows, autorange="reversed")
-    )
+        "type": "heatmap",
+        "z": cells,
+        "y0": first_row,
+        "zmin": low,
+        "zmax": high,
+        "colorscale": _RISING if low == 0 else _DIVERGING,
+        "showscale": scale,
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "xgap": 1,
+        "ygap": 0 if rows is None else 1,
+        "hovertemplate": "%{x} · %{y}: %{z}<extra></extra>",
+        "hoverongaps": False,
+    }
+    if rows is None:
+        side = axis(Text("unit", "单元"), autorange="reversed")
+    else:
+        side = labelled_axis(rows, autorange="reversed")
+        trace |= _printed(cells, places=2 if scale and len(columns) <= 10 else 1)
     height = height or min(max(120 + 28 * len(cells), 220), 620)
     across = labelled_axis(columns, **({"tickangle": 0} if max(map(len, columns)) == 1 else {}))
     return figure("".join(columns), [trace], height, title, xaxis=across, yaxis=side)

@@ -47,9 +47,8 @@ def _masthead(menus: Menus) -> gr.Dropdown:
 
 def _keep_the_menu_filled(page: Page) -> None:
     def draw(visit: Visit) -> Updates:
-        if page.trainer.is_busy(
-            visit.workspace
-        ):  # its model is to be listed, whichever tab is open
+        # A run's model is to be listed, whichever tab is open.
+        if page.trainer.is_busy(visit.workspace):
             visit.answer.redraw(page.status, after=_REFILL_SECONDS)
         return page.menus.refill(visit, page.model)
 

@@ -68,6 +68,20 @@ def _keep_house(uploads: Path) -> None:
         time.sleep(_SWEEP_SECONDS)
 
 
+def _default_host() -> str:
+    is_a_space = "SPACE_ID" in os.environ
+    return os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if is_a_space else "127.0.0.1")
+
+
+def _is_reached_through_a_proxy() -> bool:
+    """Then even a request from this machine may be a stranger's."""
+    return (
+        any(os.environ.get(name) for name in ("SPACE_ID", "GRADIO_ROOT_PATH"))
+        or os.environ.get("GRADIO_SHARE", "").lower() == "true"
+        or "google.colab" in sys.modules  # where Gradio makes a share link unasked
+    )
+
+
 def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
     import torch
     from starlette.middleware import Middleware
@@ -82,18 +96,8 @@ def _start(host: str | None, port: int | None, shared: bool) -> "Blocks":
 
     # Each request gets one thread: a team of threads stalls whenever a trainer takes one's core.
     torch.set_num_threads(1)
-    host = (
-        host
-        or os.environ.get("GRADIO_SERVER_NAME")
-        or ("0.0.0.0" if "SPACE_ID" in os.environ else "127.0.0.1")
-    )
-    shared = (
-        shared
-        or host not in LOOPBACK
-        or any(os.environ.get(name) for name in ("SPACE_ID", "GRADIO_ROOT_PATH"))
-        or os.environ.get("GRADIO_SHARE", "").lower() == "true"
-        or "google.colab" in sys.modules  # where Gradio makes a share link unasked
-    )
+    host = host or _default_host()
+    shared = shared or host not in LOOPBACK or _is_reached_through_a_proxy()
     page = build_page(Trainer())
     blocks = page.blocks
     blocks.queue(api_open=False, max_size=500)

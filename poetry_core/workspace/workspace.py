@@ -17,6 +17,7 @@ from poetry_core.corpus.files import MEGABYTE
 from poetry_core.corpus.store import iterate_poems, load_poems, save_poems
 from poetry_core.paths import SHIPPED_MODEL, home, replacing
 from poetry_core.poem.record import Poem
+from poetry_core.precedents.search import built_in_corpora
 from poetry_core.text import InputError
 from poetry_core.workspace.quotas import ALL_VISITORS_BYTES, OWNER, VISITOR, Quota
 from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
@@ -193,6 +194,9 @@ class Workspace:
         if not corpus.own and corpus.name in download.CORPORA:
             return download.fetch(corpus.name, progress, local=not self.is_visitor)
         return self.corpora.find(corpus.name)
+
+    def corpora_to_search(self) -> list[Path]:
+        return [*built_in_corpora(), *self.corpora.files().values()]
 
     def poems(self, corpus: Ref) -> list[Poem]:
         return load_poems(self.corpus_path(corpus))

@@ -1,7 +1,5 @@
 """A character's readings and rhyme mates, in each book."""
 
-import gradio as gr
-
 from poetry_core.poem.script import han_only, is_rare, typed
 from poetry_core.prosody.books import BOOKS, book
 from poetry_core.prosody.forms import TONE_NAMES
@@ -11,6 +9,7 @@ from poetry_core.ui.markup import Child, html, t, table, tag
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line
 
 _MATES = 60
 
@@ -29,11 +28,10 @@ def _rows(character: str) -> list[list[Child]]:
 
 class Readings:
     def __init__(self, page: Page) -> None:
-        self.character = gr.Textbox(
+        self.character = one_line(
+            "look-up",
+            t("Look up a character's readings and rhyme mates", "查一个字的读音与同韵字"),
             "看",
-            label=t("Look up a character's readings and rhyme mates", "查一个字的读音与同韵字"),
-            max_lines=1,
-            elem_id="look-up",
         )
         self.found = view("readings")
         Panel(page, self.draw, [self.found], [self.character])

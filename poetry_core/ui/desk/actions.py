@@ -13,6 +13,7 @@ from poetry_core.writing.request import Request
 from poetry_core.writing.revision import Draft
 from poetry_core.writing.rulebook import ConflictError
 
+SELECTING = ("select", "phrase", "rhyme-words")
 _FOR_THE_POEM_IN_SIGHT = ("put", "own", "read", "name", "rewrite", "keep", "take")
 
 
@@ -67,31 +68,41 @@ def _select(desk: Desk, visit: Visit) -> Desk:
     return desk.select(visit.model, click.number)
 
 
+def _edited(desk: Desk, visit: Visit) -> Desk | None:
+    """The desk after a click that changes it alone. None for any other click."""
+    click = visit.click
+    match click.act:
+        case "put":
+            return desk.put(visit.model, click.value, is_own=False)
+        case "own":  # what a person types is locked, so that no rewrite takes it away
+            typed_in = desk.put(visit.model, click.value)
+            return replace(typed_in, locked=typed_in.locked.union(desk.span))
+        case "read":
+            return desk.read_as(visit.model, click.value)
+        case "lock":
+            return desk.toggle_lock(desk.span)
+        case "lock-line":
+            return desk.lock_line(click.number)
+        case "undo":
+            return desk.undo()
+    return None
+
+
 def act(bench: Bench, visit: Visit) -> None:
     require_in_sight(bench, visit)
     click, desk, offer = visit.click, bench.desk, bench.offer
     bench.offer = None
     if desk is None:
         return
+    if edited := _edited(desk, visit):
+        bench.desk = edited
+        return
     match click.act:
-        case "select" | "phrase" | "rhyme-words":
+        case selecting if selecting in SELECTING:
             bench.desk, bench.weighed_by = _select(desk, visit), visit.model_ref
             precedents.follow_the_selection(bench)
-        case "put":
-            bench.desk = desk.put(visit.model, click.value, is_own=False)
-        case "own":  # what a person types is locked, so that no rewrite takes it away
-            typed_in = desk.put(visit.model, click.value)
-            bench.desk = replace(typed_in, locked=typed_in.locked.union(desk.span))
-        case "read":
-            bench.desk = desk.read_as(visit.model, click.value)
         case "name":
             bench.desk = _name(desk, visit)
-        case "lock":
-            bench.desk = desk.toggle_lock(desk.span)
-        case "lock-line":
-            bench.desk = desk.lock_line(click.number)
-        case "undo":
-            bench.desk = desk.undo()
         case "rewrite":
             _rewrite(bench, desk, visit, desk.rewriting())
         case "accept" if offer:

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from poetry_core.poem.script import han_only
 from poetry_core.precedents.matching import LONGEST_PHRASE, phrase_meant
-from poetry_core.precedents.search import PLACES, Precedent, built_in_corpora, search
+from poetry_core.precedents.search import PLACES, Precedent, has_downloads, search
 from poetry_core.text import Text
 from poetry_core.ui.markup import (
     button,
@@ -86,11 +86,10 @@ def _places(lookup: Lookup) -> Markup:
 
 
 def _found(lookup: Lookup, visit: Visit) -> Markup:
-    built_in = built_in_corpora()
     page = search(
         lookup.phrase,
-        [*built_in, *visit.workspace.corpora.files().values()],
-        place=int(lookup.place) if lookup.place.isdecimal() else lookup.place,
+        visit.workspace.corpora_to_search(),
+        place=lookup.place,
         count=_PAGE,
         skip=lookup.page * _PAGE,
     )
@@ -104,7 +103,7 @@ def _found(lookup: Lookup, visit: Visit) -> Markup:
         count,
         map(_precedent, page.precedents),
         pager("precedents-page", lookup.page, _PAGE, total),
-        _SHORT_OF_POEMS if len(built_in) == 1 else None,
+        None if has_downloads() else _SHORT_OF_POEMS,
     )
 
 

@@ -6,6 +6,7 @@ from poetry_core.poem.glosses import gloss
 from poetry_core.prosody.forms import TONE_NAMES
 from poetry_core.prosody.pinyin import Sound
 from poetry_core.text import Text
+from poetry_core.ui.desk.actions import SELECTING
 from poetry_core.ui.desk.offers import show_choices, show_parallels, show_words
 from poetry_core.ui.desk.patterns import MARKS
 from poetry_core.ui.desk.sheet import Sheet
@@ -14,7 +15,6 @@ from poetry_core.ui.menus import label_of
 from poetry_core.ui.visit import Visit
 
 _WORD_LENGTHS = (2, 3)
-_SELECTING = ("select", "phrase", "rhyme-words")
 
 
 def _words_around(position: int, line: range) -> list[range]:
@@ -132,7 +132,7 @@ def show_selection(sheet: Sheet, visit: Visit) -> Markup:
         _extents(sheet, position),
         None if desk.phrase else _reading(sheet, position),
         _about(sheet, visit, position),
-        tag("div", offers, data_reveal=flag(visit.click.act in _SELECTING)),
+        tag("div", offers, data_reveal=flag(visit.click.act in SELECTING)),
         _tools(sheet),
         show_parallels(sheet),
     )

@@ -31,6 +31,7 @@ from poetry_core.workspace.refs import Ref
 from poetry_core.writing.desk import Desk
 
 WRONG = Text("wrong", "出律")
+NAMES = {"title": Text("Title", "题目"), "author": Text("Author", "作者")}
 _FITTED = 11  # characters; the type shrinks until a line this long fits, and a longer one wraps
 
 
@@ -96,13 +97,14 @@ class Sheet:
             mark if self.tones else None,
             tag("small.gloss.en", first_sense(character)) if self.glosses else None,
         )
-        about = joined(Text(gloss(character), ""), tone, WRONG if wrong else "")
+        heard = joined(tone, WRONG if wrong else "")
+        about = Text(joined(gloss(character), heard).en, heard.zh)  # the gloss is for English alone
         return button(
             body,
             "select",
             position,
             ".".join(state for state, holds in states.items() if holds),
-            title=Text(*(text.removeprefix(" · ") for text in about)),
+            title=about,
             aria_pressed=pressed(position in self.desk.span),
         )
 
@@ -160,8 +162,8 @@ class Sheet:
         editor = form(
             "name",
             Text("Save", "保存"),
-            field("title", Text("Title", "题目"), kept.title),
-            field("author", Text("Author", "作者"), kept.author),
+            field("title", NAMES["title"], kept.title),
+            field("author", NAMES["author"], kept.author),
         )
         return fold("byline", shown, editor, style="byline")
 

@@ -22,6 +22,7 @@ from poetry_core.ui.numbers import significant
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, Parts, examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line
 
 _EXAMPLES = ["春 秋 东 西 山 水 红 绿", "东 西 南 北 千 万", "江 河 山 愁 酒", "寻寻觅觅冷冷清清"]
 _ABOUT = hint(
@@ -92,13 +93,7 @@ def _analogy(space: Space, a: str, b: str, c: str) -> Markup:
 class Cosine:
     def __init__(self, page: Page) -> None:
         with gr.Row():
-            self.text = gr.Textbox(
-                _EXAMPLES[0],
-                label=t("Tokens", "字词"),
-                max_lines=1,
-                scale=3,
-                elem_id="cosine-tokens",
-            )
+            self.text = one_line("cosine-tokens", t("Tokens", "字词"), _EXAMPLES[0], scale=3)
             self.source = source_menu("cosine-source")
         tries = examples("cosine-examples", [(text, {"cosine-tokens": text}) for text in _EXAMPLES])
         with gr.Row(equal_height=False):

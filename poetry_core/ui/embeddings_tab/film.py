@@ -1,5 +1,6 @@
 """The map of a model's commonest characters, played through its training."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gradio as gr
@@ -13,12 +14,13 @@ from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.scatter import HOVER, group_of
 from poetry_core.ui.figures import COLOURS, GREY, axis, figure, rounded
-from poetry_core.ui.markup import hint, html, options, plotted, source_line, t
+from poetry_core.ui.markup import hint, html, plotted, source_line, t
 from poetry_core.ui.meanings import glossed
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_of
 
 _CASTS = {
     "category": Text("colours, numbers, directions and land", "颜色、数目、方位与地理"),
@@ -39,6 +41,11 @@ _START = hint(
     "The tiny models begin as noise. A model that begins from neighbour counts already has some order in its first frame; Advanced can start it from noise.",
     "几个小模型从随机噪声开始。从邻居计数开始的模型，第一帧就已有些条理；可在“高级”里改为从噪声开始。",
 )
+_MOTION = {
+    "mode": "immediate",
+    "frame": {"duration": 900, "redraw": False},
+    "transition": {"duration": 700},
+}
 _FEWEST = 3  # characters worth filming
 
 
@@ -73,61 +80,53 @@ def _trace(label: Text, tokens: list[str], colour: str, size: int) -> dict[str, 
     }
 
 
+def _player(steps: Sequence[int]) -> dict[str, Any]:
+    """The layout of a ▶ button, and of a slider with a stop for each frame."""
+    stops = [
+        {"label": f"{step:,}", "method": "animate", "args": [[str(index)], _MOTION]}
+        for index, step in enumerate(steps)
+    ]
+    slider = {
+        "steps": stops,
+        "x": 0.12,
+        "len": 0.88,
+        "bgcolor": GREY,
+        "currentvalue": {"prefix": plotted(Text("step ", "步数 "))},
+    }
+    play = {
+        "type": "buttons",
+        "x": 0.08,
+        "y": -0.08,
+        "showactive": False,
+        "font": {"color": COLOURS[0]},
+        "buttons": [{"label": "▶", "method": "animate", "args": [None, _MOTION]}],
+    }
+    return {"sliders": [slider], "updatemenus": [play]}
+
+
+def _places(frame: Floats, rows: list[int]) -> dict[str, Any]:
+    return {"x": rounded(frame[rows, 0]), "y": rounded(frame[rows, 1])}
+
+
 def _film(name: str, model: Model, colouring: str) -> Figure:
     tokens, frames = cast_of(model, colouring)
     groups: dict[Text, list[int]] = {}
     for row, token in enumerate(tokens):
         groups.setdefault(group_of(token, colouring), []).append(row)
-    stills: list[dict[str, Any]] = []
-    for index, frame in enumerate(frames):
-        places = [
-            {"x": rounded(frame[rows, 0]), "y": rounded(frame[rows, 1])} for rows in groups.values()
-        ]
-        stills.append({"name": str(index), "data": places})
     size = 15 if colouring == "tone" else 20
     traces = [
-        _trace(label, [tokens[row] for row in rows], colour, size) | place
-        for (label, rows), colour, place in zip(
-            groups.items(), COLOURS, stills[0]["data"], strict=False
-        )
+        _trace(label, [tokens[row] for row in rows], colour, size) | _places(frames[0], rows)
+        for (label, rows), colour in zip(groups.items(), COLOURS, strict=False)
     ]
-    motion = {
-        "mode": "immediate",
-        "frame": {"duration": 900, "redraw": False},
-        "transition": {"duration": 700},
-    }
-    steps = [
-        {"label": f"{step:,}", "method": "animate", "args": [[str(index)], motion]}
-        for index, step in enumerate(model.frame_steps)
+    stills = [
+        {"name": str(index), "data": [_places(frame, rows) for rows in groups.values()]}
+        for index, frame in enumerate(frames)
     ]
     reach = float(np.abs(frames).max()) * 1.05 + 1e-6
-    drawing = figure(
-        name,
-        traces,
-        520,
-        legend={"orientation": "h", "y": 1.06, "itemsizing": "constant"},
-        xaxis=axis(range=[-reach, reach], showticklabels=False),
-        yaxis=axis(range=[-reach, reach], showticklabels=False),
-        sliders=[
-            {
-                "steps": steps,
-                "x": 0.12,
-                "len": 0.88,
-                "bgcolor": GREY,
-                "currentvalue": {"prefix": plotted(Text("step ", "步数 "))},
-            }
-        ],
-        updatemenus=[
-            {
-                "type": "buttons",
-                "x": 0.08,
-                "y": -0.08,
-                "showactive": False,
-                "font": {"color": COLOURS[0]},
-                "buttons": [{"label": "▶", "method": "animate", "args": [None, motion]}],
-            }
-        ],
-    )
+    side = axis(range=[-reach, reach], showticklabels=False)
+    legend = {"orientation": "h", "y": 1.06, "itemsizing": "constant"}
+    player = _player(model.frame_steps)
+    drawing = figure(name, traces, 520, legend=legend, xaxis=side, yaxis=side, **player)
     return drawing | {"frames": stills}
 
 
@@ -135,9 +134,7 @@ class Film:
     def __init__(self, page: Page) -> None:
         label = t("Play the training, from noise to structure", "回放训练：从噪声到条理")
         with gr.Accordion(label, open=False):
-            self.cast = gr.Radio(
-                options(_CASTS), value="category", label=t("Show", "显示"), elem_id="film-cast"
-            )
+            self.cast = one_of("film-cast", t("Show", "显示"), _CASTS, "category")
             self.screen = view("film")
         Panel(page, self.draw, [self.screen], [self.cast])
 

@@ -11,10 +11,11 @@ from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.shared import MOST_COMPARED, UNITS
 from poetry_core.ui.figures import heatmap
-from poetry_core.ui.markup import heading, hint, html, options, t, table, tag
+from poetry_core.ui.markup import heading, hint, html, t, table, tag
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_of
 
 _SENTENCE = "自然语言是由文字构成的，而语言的含义是由单词构成的。即单词是含义的最小单位。因此为了让计算机理解自然语言，首先要让它理解单词含义。"
 _EXAMPLES: list[tuple[Text | str, dict[str, Any]]] = [
@@ -74,12 +75,7 @@ class Lookup:
                     _SENTENCE, label=t("Text", "文字"), lines=4, elem_id="sentence"
                 )
                 tries = examples("lookup-examples", _EXAMPLES)
-                self.unit = gr.Radio(
-                    options(UNITS),
-                    value="word",
-                    label=t("Cut into", "切分为"),
-                    elem_id="lookup-unit",
-                )
+                self.unit = one_of("lookup-unit", t("Cut into", "切分为"), UNITS, "word")
                 self.stop_words = gr.Textbox(
                     lookup.STOP_WORDS,
                     label=t("Stop words, with spaces between", "停用词（用空格分开）"),

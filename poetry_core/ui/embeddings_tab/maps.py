@@ -13,10 +13,11 @@ from poetry_core.ui.embeddings_tab.real_lines import RealLines
 from poetry_core.ui.embeddings_tab.scatter import Scatter
 from poetry_core.ui.embeddings_tab.shared import chosen_space, source_menu
 from poetry_core.ui.embeddings_tab.token_panel import NEIGHBOURS, about_token
-from poetry_core.ui.markup import hint, html, notice, options, source_line, t
+from poetry_core.ui.markup import hint, html, notice, source_line, t
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line, one_of
 
 _METHODS = {
     "pca": Text("PCA", "PCA"),
@@ -46,44 +47,13 @@ class Maps:
     def __init__(self, page: Page) -> None:
         with gr.Row(equal_height=False, elem_id="map-row"):
             with gr.Column(scale=2, min_width=230):
-                self.search = gr.Textbox(
-                    "月", label=t("Find: 月, 西风 or moon", "查找"), max_lines=1, elem_id="search"
-                )
+                self.search = one_line("search", t("Find: 月, 西风 or moon", "查找"), "月")
                 tries = examples("map-examples", _EXAMPLES)
-                self.method = gr.Radio(
-                    options(_METHODS),
-                    value="pca",
-                    label=t("Flatten by", "降维方法"),
-                    elem_id="map-method",
+                self.method = one_of("map-method", t("Flatten by", "降维方法"), _METHODS, "pca")
+                self.colouring = one_of(
+                    "map-colouring", t("Colour by", "着色"), _COLOURINGS, "category"
                 )
-                self.colouring = gr.Radio(
-                    options(_COLOURINGS),
-                    value="category",
-                    label=t("Colour by", "着色"),
-                    elem_id="map-colouring",
-                )
-                with gr.Accordion(t("Vectors, axes and 3-D", "向量、坐标轴与三维"), open=False):
-                    self.source = source_menu("map-source")
-                    self.poles = gr.Textbox(
-                        "春 秋，喜 悲，山 水",
-                        label=t("My axes: two words each", "自定坐标轴：每轴两个字词"),
-                        max_lines=1,
-                        elem_id="map-poles",
-                    )
-                    self.dimensions = gr.Radio(
-                        [("2-D", 2), ("3-D", 3)],
-                        value=2,
-                        label=t("Dimensions", "维数"),
-                        elem_id="map-dimensions",
-                    )
-                    self.count = gr.Slider(
-                        50,
-                        8000,
-                        600,
-                        step=50,
-                        label=t("Tokens shown", "显示多少字"),
-                        elem_id="map-count",
-                    )
+                self._lay_out_options()
             with gr.Column(scale=6, min_width=300):
                 self.map, quotations = view("map"), view("real-lines")
             with gr.Column(scale=2, min_width=220):
@@ -101,6 +71,29 @@ class Maps:
         panel.offer(tries, set_by_examples)
         panel.on([self.map, self.token], self.click)
         RealLines(page, quotations, self.search, self.source)
+
+    def _lay_out_options(self) -> None:
+        with gr.Accordion(t("Vectors, axes and 3-D", "向量、坐标轴与三维"), open=False):
+            self.source = source_menu("map-source")
+            self.poles = one_line(
+                "map-poles",
+                t("My axes: two words each", "自定坐标轴：每轴两个字词"),
+                "春 秋，喜 悲，山 水",
+            )
+            self.dimensions = gr.Radio(
+                [("2-D", 2), ("3-D", 3)],
+                value=2,
+                label=t("Dimensions", "维数"),
+                elem_id="map-dimensions",
+            )
+            self.count = gr.Slider(
+                50,
+                8000,
+                600,
+                step=50,
+                label=t("Tokens shown", "显示多少字"),
+                elem_id="map-count",
+            )
 
     def click(self, visit: Visit) -> Updates:
         return {self.search: visit.click.value}

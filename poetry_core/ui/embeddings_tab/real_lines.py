@@ -4,7 +4,7 @@ on working while the Tang poems are downloaded."""
 import gradio as gr
 from markupsafe import Markup
 
-from poetry_core.precedents.search import built_in_corpora, search
+from poetry_core.precedents.search import search
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.shared import chosen_space
@@ -21,9 +21,8 @@ _MORE = button(Text("Download the Tang poems for more lines", "下载全唐诗�
 
 
 def _precedents(visit: Visit, phrase: str) -> list[Markup]:
-    corpora = [*built_in_corpora(), *visit.workspace.corpora.files().values()]
     try:
-        found = search(phrase, corpora, count=_QUOTED).precedents
+        found = search(phrase, visit.workspace.corpora_to_search(), count=_QUOTED).precedents
     except InputError:  # vectors built from prose have tokens that no verse can hold
         return []
     return [

@@ -1,7 +1,6 @@
 """The routes to meaning, side by side."""
 
 from pathlib import Path
-from typing import Any
 
 import gradio as gr
 import numpy as np
@@ -9,17 +8,18 @@ from markupsafe import Markup
 
 from poetry_core.embeddings import routes
 from poetry_core.embeddings.lookup import untrained_vectors
-from poetry_core.embeddings.space import Space, cosines
+from poetry_core.embeddings.space import Floats, Space, cosines
 from poetry_core.embeddings.thesaurus import path_similarity, paths
 from poetry_core.text import Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.shared import SOURCES, UNITS, known, origin_of, tokens_in
 from poetry_core.ui.figures import heatmap
-from poetry_core.ui.markup import heading, hint, html, joined, options, t, table, tag
+from poetry_core.ui.markup import heading, hint, html, joined, t, table, tag
 from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, Parts, examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line, one_of
 from poetry_core.workspace import vectors
 from poetry_core.workspace.refs import STARTER
 
@@ -31,7 +31,7 @@ _ABOUT = hint(
 _MOST_TOKENS, _CONTEXTS = 12, 14
 
 
-def _cosines(space: Space, tokens: list[str]) -> Any:
+def _cosines(space: Space, tokens: list[str]) -> Floats:
     """NaN, which is drawn blank, for a token that this space lacks."""
     rows = np.full((len(tokens), space.vectors.shape[1]), np.nan, np.float32)
     for index, token in enumerate(tokens):
@@ -40,7 +40,7 @@ def _cosines(space: Space, tokens: list[str]) -> Any:
     return cosines(rows)
 
 
-def _answer(title: Text, grid: Any, tokens: list[str]) -> Figure | Markup:
+def _answer(title: Text, grid: Floats, tokens: list[str]) -> Figure | Markup:
     if np.isnan(grid).all():
         none = hint("It has no entry for any of these.", "这些字词它都没有收录。")
         return tag("div.no-answer", heading(*title), none)
@@ -49,10 +49,12 @@ def _answer(title: Text, grid: Any, tokens: list[str]) -> Figure | Markup:
 
 def _side_by_side(visit: Visit, built: vectors.Built, tokens: list[str]) -> Parts:
     by_path = [[path_similarity(a, b) for b in tokens] for a in tokens]
-    grids: dict[Text, Any] = {
-        Text("One-hot: every cosine is 0", "独热：余弦都是 0"): np.eye(len(tokens)),
+    grids: dict[Text, Floats] = {
+        Text("One-hot: every cosine is 0", "独热：余弦都是 0"): np.eye(
+            len(tokens), dtype=np.float32
+        ),
         Text("Untrained: noise", "未训练：噪声"): cosines(untrained_vectors(len(tokens), 32, 0)),
-        Text("Thesaurus: path similarity", "词典：路径相似度"): np.array(by_path, float),
+        Text("Thesaurus: path similarity", "词典：路径相似度"): np.array(by_path, np.float32),
     }
     for name in (*built.routes.spaces, "model"):
         grids[SOURCES[name]] = _cosines(
@@ -114,19 +116,27 @@ class Routes:
     def __init__(self, page: Page) -> None:
         self.page = page
         view("routes-about", _ABOUT)
-        self.text = gr.Textbox(
-            _EXAMPLES[0], label=t("Tokens", "字词"), max_lines=1, elem_id="route-tokens"
-        )
+        self.text = one_line("route-tokens", t("Tokens", "字词"), _EXAMPLES[0])
         tries = examples("routes-examples", [(text, {"route-tokens": text}) for text in _EXAMPLES])
+        poems, prose = self._lay_out_building()
+        self.grids, self.working = view("routes"), view("route-working")
+        views = [self.grids, self.working]
+        panel = Panel(page, self.draw, views, [self.text], reads=[self.corpus])
+        panel.offer(tries, [self.text])
+        for trigger, action, source in (
+            (poems.click, self.from_poems, self.corpus),
+            (prose.click, self.from_prose, self.prose),
+            (self.files.upload, self.from_files, self.files),
+        ):
+            reads = [source, self.unit, self.window]
+            panel.on([trigger], action, reads=reads, reveal=True, heavy=True)
+
+    def _lay_out_building(self) -> tuple[gr.Button, gr.Button]:
+        """It returns the buttons that build from poems and from prose."""
         label = t("Build the counts and word2vec from other text", "用别的文字重建计数与 word2vec")
         with gr.Accordion(label, open=False):
             with gr.Row():
-                self.unit = gr.Radio(
-                    options(UNITS),
-                    value="character",
-                    label=t("Cut into", "切分为"),
-                    elem_id="route-unit",
-                )
+                self.unit = one_of("route-unit", t("Cut into", "切分为"), UNITS, "character")
                 self.window = gr.Slider(
                     1,
                     10,
@@ -138,7 +148,7 @@ class Routes:
             # Each source has its own button, so nothing left in another box can take its place.
             with gr.Row():
                 with gr.Column(min_width=240):
-                    self.corpus = page.menus.of_corpora(
+                    self.corpus = self.page.menus.of_corpora(
                         value=str(STARTER), label=t("Poems", "诗集"), elem_id="route-corpus"
                     )
                     poems = gr.Button(
@@ -157,17 +167,7 @@ class Routes:
                             file_count="multiple",
                             elem_id="build-files",
                         )
-        self.grids, self.working = view("routes"), view("route-working")
-        views = [self.grids, self.working]
-        panel = Panel(page, self.draw, views, [self.text], reads=[self.corpus])
-        panel.offer(tries, [self.text])
-        for trigger, action, source in (
-            (poems.click, self.from_poems, self.corpus),
-            (prose.click, self.from_prose, self.prose),
-            (self.files.upload, self.from_files, self.files),
-        ):
-            reads = [source, self.unit, self.window]
-            panel.on([trigger], action, reads=reads, reveal=True, heavy=True)
+        return poems, prose
 
     def draw(self, visit: Visit) -> Updates:
         built = vectors.built(visit.workspace)

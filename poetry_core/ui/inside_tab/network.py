@@ -28,6 +28,7 @@ from poetry_core.ui.menus import NETWORKS, SHIPPED, TINY, label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line
 
 _HEADS = 8  # drawn at most
 _ATTENDED = 5  # characters listed for each head
@@ -176,21 +177,17 @@ def _unit(typed: str, layer: dict[str, Tensor]) -> int:
 class Unrolled:
     def __init__(self, page: Page) -> None:
         with gr.Row():
-            self.text = gr.Textbox(
+            self.text = one_line(
+                "traced",
+                t("A line or a poem", "一句或一首"),
                 "白日依山尽，黄河入海流。欲穷千里目，更上一层楼。",
-                label=t("A line or a poem", "一句或一首"),
-                max_lines=1,
                 scale=4,
-                elem_id="traced",
             )
             self.layer = gr.Number(
                 1, precision=0, label=t("Layer", "第几层"), min_width=90, elem_id="layer"
             )
-            self.unit = gr.Textbox(
-                label=t("Unit (blank: one that holds)", "单元（留空：记得最久的）"),
-                max_lines=1,
-                min_width=200,
-                elem_id="unit",
+            self.unit = one_line(
+                "unit", t("Unit (blank: one that holds)", "单元（留空：记得最久的）"), min_width=200
             )
         self.step = gr.Number(8, visible=False, elem_id="step")
         tries = examples("network-examples", _EXAMPLES)

@@ -16,7 +16,6 @@ from poetry_core.ui.markup import (
     html,
     meter,
     notice,
-    options,
     source_line,
     t,
     tag,
@@ -27,6 +26,7 @@ from poetry_core.ui.numbers import percent
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line, one_of
 from poetry_core.writing.request import RULES, Request
 from poetry_core.writing.stepwise import Option, Outlook, next_characters
 
@@ -76,19 +76,12 @@ class NextCharacter:
         with gr.Row(equal_height=False):
             with gr.Column(scale=2, min_width=300):
                 view("next-about", _ABOUT)
-                self.start = gr.Textbox(
-                    _PUSH_OR_KNOCK, label=t("So far", "已写的字"), max_lines=1, elem_id="so-far"
-                )
+                self.start = one_line("so-far", t("So far", "已写的字"), _PUSH_OR_KNOCK)
                 tries = examples("next-examples", list(_EXAMPLES.items()))
                 self.form = gr.Radio(
                     list(FORMS), value="五绝", label=t("Form", "体裁"), elem_id="next-form"
                 )
-                self.rules = gr.Radio(
-                    options(RULES),
-                    value=Request.rules,
-                    label=t("Rules", "格律"),
-                    elem_id="next-rules",
-                )
+                self.rules = one_of("next-rules", t("Rules", "格律"), RULES, Request.rules)
                 self.temperature = gr.Slider(
                     0, 2, 1, step=0.05, label=t("Temperature", "温度"), elem_id="next-temperature"
                 )

@@ -18,6 +18,7 @@ from poetry_core.ui.numbers import percent
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import Figure, examples, parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line
 
 _EXAMPLES = [
     ("春风吹柳絮", "絮柳吹风春"),
@@ -94,12 +95,8 @@ class Surprise:
         view("surprise-about", _ABOUT)
         first, second = _EXAMPLES[0]
         with gr.Row():
-            self.one = gr.Textbox(
-                first, label=t("One text", "一句"), max_lines=1, elem_id="surprise-one"
-            )
-            self.other = gr.Textbox(
-                second, label=t("Another", "另一句"), max_lines=1, elem_id="surprise-other"
-            )
+            self.one = one_line("surprise-one", t("One text", "一句"), first)
+            self.other = one_line("surprise-other", t("Another", "另一句"), second)
             self.form = gr.Dropdown(
                 [(t("detect it", "自动识别"), ""), *FORMS],
                 value="",

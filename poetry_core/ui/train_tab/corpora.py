@@ -11,6 +11,7 @@ from poetry_core.ui.menus import label_of
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line
 from poetry_core.workspace import imports
 from poetry_core.workspace.approval import corpus_size
 from poetry_core.workspace.refs import STARTER, Ref
@@ -106,26 +107,7 @@ class Corpora:
                 label=t("Poems", "诗"), lines=3, max_lines=8, elem_id="corpus-text"
             )
             read_paste = gr.Button(t("Read what is pasted", "读取粘贴的诗"), elem_id="read")
-        with gr.Accordion(t("Were they misread?", "读得不对？"), open=False):
-            with gr.Row():
-                self.layout = gr.Dropdown(
-                    options(LAYOUTS),
-                    value="auto",
-                    label=t("Layout", "排版"),
-                    min_width=120,
-                    elem_id="corpus-layout",
-                )
-                self.field = gr.Textbox(
-                    label=t("Verse field (blank to detect)", "诗句字段（留空自动识别）"),
-                    max_lines=1,
-                    min_width=120,
-                    elem_id="corpus-field",
-                )
-            again = gr.Button(
-                t("Read them again, as a new corpus", "重新读取，另存为新诗集"),
-                elem_id="read-again",
-            )
-
+        again = self._lay_out_rereading()
         panel = Panel(page, self.draw, [self.about, self.doubts], [self.menu])
         how = [self.layout, self.field]
         panel.on([self.files.upload], self.upload, reads=[self.files, *how], heavy=True)
@@ -139,6 +121,26 @@ class Corpora:
         )
         panel.on([self.doubts], self.take_offer, reads=[self.text], heavy=True)
         panel.on([self.about], self.delete)
+
+    def _lay_out_rereading(self) -> gr.Button:
+        with gr.Accordion(t("Were they misread?", "读得不对？"), open=False):
+            with gr.Row():
+                self.layout = gr.Dropdown(
+                    options(LAYOUTS),
+                    value="auto",
+                    label=t("Layout", "排版"),
+                    min_width=120,
+                    elem_id="corpus-layout",
+                )
+                self.field = one_line(
+                    "corpus-field",
+                    t("Verse field (blank to detect)", "诗句字段（留空自动识别）"),
+                    min_width=120,
+                )
+            return gr.Button(
+                t("Read them again, as a new corpus", "重新读取，另存为新诗集"),
+                elem_id="read-again",
+            )
 
     def draw(self, visit: Visit) -> Updates:
         updates = self.page.menus.refill(visit, self.menu)

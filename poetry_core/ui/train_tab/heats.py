@@ -105,24 +105,32 @@ def _headline(heat: Heat, job: Job, runs: dict[Ref, Run], ahead: int) -> Text:
     )
 
 
+def _progress(job: Job, run: Run | None, download: tuple[float, Text] | None) -> float:
+    if job.state == "downloading" and download:
+        return download[0]
+    return run.points[-1].progress if run else 0.0
+
+
+def _details(job: Job, run: Run | None) -> Parts:
+    gradients = None
+    if run and any(point.gradient_norm for point in run.points):
+        gradients = gradient_figure(job.model, run)
+    return parts(_samples(job), gradients, READING)
+
+
 def show_heat(heat: Heat, ahead: int, download: tuple[float, Text] | None) -> tuple[Parts, Parts]:
     """The results, and then the details of one run."""
     runs = drawable({job.model: job.run for job in heat.jobs})
     job = _in_focus(heat, runs)
     run = runs.get(job.model)
-    done = run.points[-1].progress if run else 0.0
-    if job.state == "downloading" and download:
-        done = download[0]
     errors = dict.fromkeys(each.error for each in heat.jobs if each.error)
     top = html(
         tag("h3.status", _headline(heat, job, runs, ahead), data_state=job.state),
-        meter(done) if job.is_active else _buttons(heat, runs),
+        meter(_progress(job, run, download)) if job.is_active else _buttons(heat, runs),
         map(notice, errors),
         summary(run, job.is_active) if run else None,
     )
     if not runs:
         return parts(top), []
-    has_gradients = run and any(point.gradient_norm for point in run.points)
-    gradients = gradient_figure(job.model, run) if run and has_gradients else None
-    results = parts(top, loss_figure(runs)) + (comparison(runs) if len(heat.jobs) > 1 else [])
-    return results, parts(_samples(job), gradients, READING)
+    standings = comparison(runs) if len(heat.jobs) > 1 else []
+    return parts(top, loss_figure(runs)) + standings, _details(job, run)

@@ -28,6 +28,18 @@ def _fine_tuned(heat: Heat) -> Ref | None:
     return job.model if job.base and job.has_model and job.run else None
 
 
+def _base(visit: Visit, heat: Heat) -> Ref:
+    """The model that the run started from, if that is known and still there."""
+    (job,) = heat.jobs
+    if not job.base or job.resumes:
+        return DEFAULT_MODEL
+    try:
+        visit.workspace.model_path(job.base)
+    except InputError:
+        return DEFAULT_MODEL
+    return job.base
+
+
 def _marked(line: str, words: list[str]) -> list[Child]:
     pieces = re.split(f"({'|'.join(map(re.escape, words))})", line) if words else [line]
     return [tag("mark", piece) if piece in words else piece for piece in pieces]
@@ -57,24 +69,13 @@ class Learned:
             return write_with(self.page, visit)
         return {self.seed: visit[self.seed] + 1}
 
-    def _base(self, visit: Visit, heat: Heat) -> Ref:
-        """The model that the run started from, if that is known and still there."""
-        (job,) = heat.jobs
-        if not job.base or job.resumes:
-            return DEFAULT_MODEL
-        try:
-            visit.workspace.model_path(job.base)
-        except InputError:
-            return DEFAULT_MODEL
-        return job.base
-
     def draw(self, visit: Visit) -> Updates:
         workspace = visit.workspace
         heat = self.page.trainer.heat(workspace)
         name = _fine_tuned(heat)
         if not name or not (style := workspace.model(name).style):
             return {self.view: []}
-        base, seed = self._base(visit, heat), visit[self.seed]
+        base, seed = _base(visit, heat), visit[self.seed]
         before, after = before_and_after(workspace.model(base), workspace.model(name), seed)
         words = style.words
         shown = tag(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import gradio as gr
+from markupsafe import Markup
 
 from poetry_core.corpus.report import FINE_TUNE, SMALL_CORPUS
 from poetry_core.models.config import AIDS
@@ -16,6 +17,7 @@ from poetry_core.ui.menus import NETWORKS
 from poetry_core.ui.panel import Page, Panel
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line, one_of
 from poetry_core.workspace.approval import Forecast, approve, corpus_size, within_time
 from poetry_core.workspace.jobs import Job
 from poetry_core.workspace.refs import DEFAULT_MODEL, Ref
@@ -73,6 +75,18 @@ def _number(name: str, text: str) -> float:
         ) from None
 
 
+def _does_not_apply(label: Text, kind: str, remedy: Text) -> InputError:
+    return InputError(
+        f"“{label.en}” does not apply to {_KINDS[kind].en}. {remedy.en}",
+        f"“{label.zh}”不适用于{_KINDS[kind].zh}，{remedy.zh}",
+    )
+
+
+def _kind(way: str, arch: str | None) -> str:
+    """A key of _CANNOT_APPLY."""
+    return "ngram" if arch == "ngram" else way
+
+
 def _sizes(forecast: Forecast, is_new: bool) -> Text:
     plan, config = forecast.plan, forecast.plan.config
     if config.arch == "ngram":
@@ -93,9 +107,7 @@ def _sizes(forecast: Forecast, is_new: bool) -> Text:
 class Method:
     def __init__(self, page: Page, corpus: gr.Dropdown) -> None:
         self.trainer, self.corpus = page.trainer, corpus
-        self.way = gr.Radio(
-            options(_WAYS), value="auto", label=t("2. How", "二、怎么学"), elem_id="way"
-        )
+        self.way = one_of("way", t("2. How", "二、怎么学"), _WAYS, "auto")
         self.arch = gr.Radio(
             [(label, name) for name, label in NETWORKS.items()],
             value=Recipe().architecture,
@@ -108,15 +120,17 @@ class Method:
             5, _LONGEST_SLIDE, DEFAULT_SECONDS, step=5, label=label, elem_id="seconds"
         )
         self.plan = view("plan")
+        self._lay_out_advanced()
+        advanced = [*self.numbers.values(), self.without, self.random_start]
+        self.controls = [corpus, self.way, self.arch, self.seconds, self.name, *advanced]
+        Panel(page, self.draw, [self.plan], self.controls)
+
+    def _lay_out_advanced(self) -> None:
         with gr.Accordion(t("Advanced (blank is automatic)", "高级（留空则自动）"), open=False):
-            self.name = gr.Textbox(
-                label=t("The model's name", "模型名称"), max_lines=1, elem_id="model-name"
-            )
+            self.name = one_line("model-name", t("The model's name", "模型名称"))
             with gr.Row():
                 self.numbers = {
-                    name: gr.Textbox(
-                        label=t(*text), max_lines=1, min_width=125, elem_id=f"train-{name}"
-                    )
+                    name: one_line(f"train-{name}", t(*text), min_width=125)
                     for name, text in _NUMBERS.items()
                 }
             self.without = gr.CheckboxGroup(
@@ -125,9 +139,6 @@ class Method:
             self.random_start = gr.Checkbox(
                 label=t(*_LABELS["random_start"]), elem_id="random-start"
             )
-        self.advanced = [*self.numbers.values(), self.without, self.random_start]
-        self.controls = [corpus, self.way, self.arch, self.seconds, self.name, *self.advanced]
-        Panel(page, self.draw, [self.plan], self.controls)
 
     def _given(self, visit: Visit) -> dict[str, Any]:
         """The advanced settings that are not left to the plan."""
@@ -156,13 +167,10 @@ class Method:
         return "style" if self._is_small(visit) and not shapes_a_network else "scratch"
 
     def _recipe(self, visit: Visit, way: str, arch: str | None) -> Recipe:
-        given, kind = self._given(visit), "ngram" if arch == "ngram" else way
+        given, kind = self._given(visit), _kind(way, arch)
         if useless := given.keys() & _CANNOT_APPLY[kind]:
-            label = _LABELS[min(useless)]
-            raise InputError(
-                f"“{label.en}” does not apply to {_KINDS[kind].en}. Clear it under Advanced.",
-                f"“{label.zh}”不适用于{_KINDS[kind].zh}，请在“高级”里清除。",
-            )
+            remedy = Text("Clear it under Advanced.", "请在“高级”里清除。")
+            raise _does_not_apply(_LABELS[min(useless)], kind, remedy)
         seconds = None if "epochs" in given else visit[self.seconds]
         return Recipe(arch, "textbook" if way == "textbook" else Recipe.preset, seconds, **given)
 
@@ -193,12 +201,10 @@ class Method:
                 "“学我的风格”是在内置网络上继续训练，没有四种网络可比。请在“怎么学”里改选“从零训练”或“教科书网络”。",
             )
         arch = None if setting == "arch" else self._network(visit)
-        kind = "ngram" if arch == "ngram" else way
+        kind = _kind(way, arch)
         if setting in _CANNOT_APPLY[kind]:
-            raise InputError(
-                f"“{label.en}” does not apply to {_KINDS[kind].en}. Choose another way under How.",
-                f"“{label.zh}”不适用于{_KINDS[kind].zh}，请在“怎么学”里改选。",
-            )
+            remedy = Text("Choose another way under How.", "请在“怎么学”里改选。")
+            raise _does_not_apply(label, kind, remedy)
         if setting in self._given(visit):
             raise InputError(
                 f"The comparison varies “{label.en}”, so clear it under Advanced.",
@@ -214,24 +220,26 @@ class Method:
         recipe = within_time(visit.workspace, self._recipe(visit, "style", None))
         return Job(visit[self.name].strip() or model.name, recipe, model)
 
-    def draw(self, visit: Visit) -> Updates:
+    def _plan(self, visit: Visit) -> Markup:
         workspace, corpus = visit.workspace, visit.ref(self.corpus)
-        self.trainer.warm_up()
-        longest = min(workspace.quota.seconds, _LONGEST_SLIDE)
-        updates: Updates = {
-            self.arch: gr.update(visible=self._network(visit) is not None),
-            self.seconds: gr.update(maximum=longest),
-        }
-        try:
-            job, way = self.job(visit), _WAYS[self._way(visit)]
+        job, way = self.job(visit), _WAYS[self._way(visit)]
+        if workspace.needs_download(corpus):
             sizes = Text("its size is settled once the poems are here.", "诗集下载后再定大小。")
-            if not workspace.needs_download(corpus):
-                sizes = _sizes(approve(workspace, corpus, job), is_new=job.base is None)
-        except InputError as error:  # the Network control must still come and go
-            return updates | {self.plan: parts(notice(error.text))}
+        else:
+            sizes = _sizes(approve(workspace, corpus, job), is_new=job.base is None)
         base = Text(", from the shipped poet", "（以内置诗人为底）") if job.base else Text("", "")
-        advice = (
-            notice(FINE_TUNE) if visit[self.way] == "scratch" and self._is_small(visit) else None
-        )
         line = hint(f"{way.en}{base.en}: {sizes.en}", f"{way.zh}{base.zh}：{sizes.zh}")
-        return updates | {self.plan: parts(html(line, advice))}
+        is_unwise = visit[self.way] == "scratch" and self._is_small(visit)
+        return html(line, notice(FINE_TUNE) if is_unwise else None)
+
+    def draw(self, visit: Visit) -> Updates:
+        self.trainer.warm_up()
+        try:
+            plan = self._plan(visit)
+        except InputError as error:  # the Network control must still come and go
+            plan = notice(error.text)
+        return {
+            self.arch: gr.update(visible=self._network(visit) is not None),
+            self.seconds: gr.update(maximum=min(visit.workspace.quota.seconds, _LONGEST_SLIDE)),
+            self.plan: parts(plan),
+        }

@@ -8,7 +8,7 @@ from poetry_core.modelfile.history import Run
 from poetry_core.modelfile.standings import Standing, shared_and_own
 from poetry_core.text import Text
 from poetry_core.training.experiment import in_words
-from poetry_core.ui.markup import hint, html, notice, source_line, table, tag
+from poetry_core.ui.markup import Child, hint, html, notice, source_line, table, tag
 from poetry_core.ui.menus import NETWORKS, label_of
 from poetry_core.ui.train_tab.curves import loss_figure
 from poetry_core.ui.train_tab.spreads import rows_of, show_spreads
@@ -38,7 +38,7 @@ def perplexity_of(run: Run) -> str:
     return "…" if math.isnan(run.final_perplexity) else f"{run.final_perplexity:,.1f}"
 
 
-def network_of(run: Run) -> str:
+def _network_of(run: Run) -> str:
     return NETWORKS.get(str(run.recipe.get("arch")), "")
 
 
@@ -94,7 +94,7 @@ def summary(run: Run, is_running: bool = False) -> Markup:
             "div.figures",
             (tag("div", tag("b", value), tag("small", label)) for label, value in cells.items()),
         ),
-        source_line(network_of(run), corpus_of(run), _measured_on(run)),
+        source_line(_network_of(run), corpus_of(run), _measured_on(run)),
         _already_read(run),
         notice(run.verdict) if run.verdict else None,
     )
@@ -105,26 +105,25 @@ def ranked(runs: dict[Ref, Run]) -> list[Ref]:
     return [Ref.parse(row.model) for row in rows_of(runs)]
 
 
+def _cells(row: Standing, run: Run, own_settings: Text | None) -> list[Child]:
+    settings = tag("small.hint.own-settings", own_settings) if own_settings else None
+    return [
+        "–" if run.awaits_test else row.rank,
+        html(label_of(Ref.parse(row.model)), settings),
+        "…" if run.awaits_test else f"{row.perplexity:,.1f}",
+        f"{row.parameters:,}" if row.parameters else "–",
+        f"{row.speed:,}",
+        html(f"{row.seconds:.0f}", _UNFINISHED if run.is_unfinished else None),
+    ]
+
+
 def _ranking(rows: list[Standing], runs: dict[Ref, Run]) -> Markup:
     """Runs with one yardstick. What they share is said once, beneath them."""
     shared, own = shared_and_own(rows)
-    cells = []
-    for row in rows:
-        model = Ref.parse(row.model)
-        run = runs[model]
-        settings = (
-            tag("small.hint.own-settings", in_words(own[row.model])) if len(rows) > 1 else None
-        )
-        cells.append(
-            (
-                "–" if run.awaits_test else row.rank,
-                html(label_of(model), settings),
-                "…" if run.awaits_test else f"{row.perplexity:,.1f}",
-                f"{row.parameters:,}" if row.parameters else "–",
-                f"{row.speed:,}",
-                html(f"{row.seconds:.0f}", _UNFINISHED if run.is_unfinished else None),
-            )
-        )
+    cells = [
+        _cells(row, runs[Ref.parse(row.model)], in_words(own[row.model]) if len(rows) > 1 else None)
+        for row in rows
+    ]
     leader = runs[Ref.parse(rows[0].model)]
     tested = Text(
         f"scored at the end on {leader.test_poems:,} more",

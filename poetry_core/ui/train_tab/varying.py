@@ -15,6 +15,7 @@ from poetry_core.ui.panel import Page, Panel, in_browser
 from poetry_core.ui.train_tab.method import Method
 from poetry_core.ui.view import parts, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line
 from poetry_core.workspace.approval import within_time
 from poetry_core.workspace.jobs import Job
 from poetry_core.workspace.shelf import LONGEST_NAME
@@ -39,11 +40,10 @@ class Varying:
                     min_width=150,
                     elem_id="vary",
                 )
-                self.values = gr.Textbox(
-                    label=t("Values (blank for the usual)", "取值（留空用常见值）"),
-                    max_lines=1,
+                self.values = one_line(
+                    "vary-values",
+                    t("Values (blank for the usual)", "取值（留空用常见值）"),
                     min_width=190,
-                    elem_id="vary-values",
                 )
                 self.seeds = gr.Slider(
                     1, _MOST_SEEDS, 1, step=1, label=t("Seeds", "种子数"), elem_id="vary-seeds"

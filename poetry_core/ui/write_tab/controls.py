@@ -12,9 +12,10 @@ from poetry_core.poem.record import FORM_OF_SHAPE
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Control
 from poetry_core.ui.desk.patterns import book_menu, form_menu
-from poetry_core.ui.markup import options, t
+from poetry_core.ui.markup import t
 from poetry_core.ui.view import Examples, examples, view
 from poetry_core.ui.visit import Visit
+from poetry_core.ui.widgets import one_line, one_of
 from poetry_core.writing.request import RULES, Request
 
 POEMS_AT_ONCE, MOST_AT_ONCE = 3, 8
@@ -45,6 +46,7 @@ MOODS = {
     "sad": Text("sad", "感伤"),
     "any": Text("any", "不限"),
 }
+_ENDS = {"head": Text("head", "句首"), "tail": Text("tail", "句尾")}
 MANNERS = {
     "": Text("any", "不限"),
     PLAIN_MANNER: Text("plain and to the point", "平易切题"),
@@ -68,15 +70,19 @@ class Controls:
 
     def request(self, visit: Visit) -> Request:
         values = {name: visit[control] for name, control in self.named.items()}
-        form = values["tune"]
-        if not (form or values["template"].strip() or values["reply"].strip()):
-            shape = (5 if values["length"] < 6 else 7,) * (4 if values["count"] < 6 else 8)
-            form = FORM_OF_SHAPE[shape]
-        values |= {"form": form, "seed": _seed(values["seed"].strip())}
+        values |= {"form": _form(values), "seed": _seed(values["seed"].strip())}
         values |= {name: tuple(values[name].split()) for name in WORD_LISTS}
         wanted = {field.name for field in fields(Request)}
         given = {name: value for name, value in values.items() if name in wanted}
         return Request(**given, is_settled=True)  # what the topic asks for is in the controls
+
+
+def _form(values: dict[str, Any]) -> str:
+    """The sliders decide, unless something else does. One that is between its stops is rounded."""
+    if values["tune"] or values["template"].strip() or values["reply"].strip():
+        return str(values["tune"])
+    length, count = 5 if values["length"] < 6 else 7, 4 if values["count"] < 6 else 8
+    return FORM_OF_SHAPE[(length,) * count]
 
 
 def _seed(text: str) -> int | None:
@@ -89,20 +95,18 @@ def manner_menu(manners: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(t(*MANNERS[name]) if name in MANNERS else name, name) for name in ("", *manners)]
 
 
-def _line(name: str, en: str, zh: str, **look: Any) -> gr.Textbox:
-    return gr.Textbox(label=t(en, zh), max_lines=1, elem_id=name, **look)
-
-
 def _edits() -> tuple[list[Control], gr.HTML]:
     with gr.Accordion(t("Title, words and mood", "题目、用词与情调"), open=False, elem_id="edits"):
         earlier = view("earlier-edits")
-        title = _line("title-asked", "Title (blank takes the topic's)", "题目（留空则据主题）")
+        title = one_line(
+            "title-asked", t("Title (blank takes the topic's)", "题目（留空则据主题）")
+        )
         label = t("Subject words (blank takes the topic's)", "主题词（留空则据主题）")
         words = gr.Textbox(label=label, max_lines=3, elem_id="words")
         with gr.Row():
-            include = _line("include", "Words to include", "要用的词", min_width=120)
-            avoid = _line("avoid", "Words to avoid", "避用的词", min_width=120)
-        mood = gr.Radio(options(MOODS), value="", label=t("Mood", "情调"), elem_id="mood")
+            include = one_line("include", t("Words to include", "要用的词"), min_width=120)
+            avoid = one_line("avoid", t("Words to avoid", "避用的词"), min_width=120)
+        mood = one_of("mood", t("Mood", "情调"), MOODS, "")
     edited_for = gr.Textbox(visible=False, elem_id="edited_for")  # the topic that they belong to
     set_aside = gr.Textbox(visible=False, elem_id="set_aside")  # an earlier topic's, as JSON
     return [title, words, include, avoid, mood, edited_for, set_aside], earlier
@@ -110,7 +114,7 @@ def _edits() -> tuple[list[Control], gr.HTML]:
 
 def _start_and_shape() -> list[Control]:
     with gr.Row():
-        start = _line("start", "Start with", "起句", min_width=110)
+        start = one_line("start", t("Start with", "起句"), min_width=110)
         opening = gr.Slider(
             0,
             100,
@@ -146,21 +150,16 @@ def _tunes_and_rhyme() -> tuple[list[Control], gr.HTML]:
         )
         pattern = view("pattern")
         with gr.Row():
-            acrostic = _line("acrostic", "Acrostic", "藏字", min_width=120)
-            acrostic_at = gr.Radio(
-                [(t("head", "句首"), "head"), (t("tail", "句尾"), "tail")],
-                value=Request.acrostic_at,
-                label=t("At the", "位置"),
-                elem_id="acrostic_at",
-            )
-        template = _line(
-            "template", "Template: _ is a blank, / ends a line", "模板：_ 是空位，/ 分句"
+            acrostic = one_line("acrostic", t("Acrostic", "藏字"), min_width=120)
+            acrostic_at = one_of("acrostic_at", t("At the", "位置"), _ENDS, Request.acrostic_at)
+        template = one_line(
+            "template", t("Template: _ is a blank, / ends a line", "模板：_ 是空位，/ 分句")
         )
         label = t("Reply to a poem in its own rhyme characters (次韵)", "次韵：贴上要和的原作")
         reply = gr.Textbox(label=label, lines=2, elem_id="reply")
         with gr.Row():
-            rhyme = _line(
-                "rhyme", "Rhyme: a character or group", "韵：一个韵字或韵部", min_width=120
+            rhyme = one_line(
+                "rhyme", t("Rhyme: a character or group", "韵：一个韵字或韵部"), min_width=120
             )
             book = book_menu("book")
         manner = gr.Dropdown(
@@ -178,19 +177,19 @@ def _rules_and_sampling() -> list[Control]:
         top_k = t("Top-k (0 keeps all)", "Top-k（0 为不限）")
         at_once = t("Poems at once", "一次几首")
         return [
-            gr.Radio(
-                options(RULES), value=Request.rules, label=t("Rules", "格律"), elem_id="rules"
-            ),
+            one_of("rules", t("Rules", "格律"), RULES, Request.rules),
             gr.Slider(0, 500, Request.top_k, step=1, label=top_k, elem_id="top_k"),
             gr.Slider(0.05, 1, Request.top_p, step=0.01, label="Top-p", elem_id="top_p"),
             gr.Slider(1, MOST_AT_ONCE, POEMS_AT_ONCE, step=1, label=at_once, elem_id="n"),
-            _line("seed", "Seed (blank for a new one)", "随机种子（留空则每次不同）"),
+            one_line("seed", t("Seed (blank for a new one)", "随机种子（留空则每次不同）")),
         ]
 
 
 def lay_out() -> Controls:
     go = gr.Button(t("Write", "写诗"), variant="primary", size="lg", elem_id="write")
-    controls = [_line("topic", "Topic, in English or Chinese", "主题：一个词或一句话，中英文皆可")]
+    controls = [
+        one_line("topic", t("Topic, in English or Chinese", "主题：一个词或一句话，中英文皆可"))
+    ]
     understood = view("understood")
     tries = examples("write-examples", _EXAMPLES)
     followed = gr.Textbox(visible=False, elem_id="followed")  # the last topic to set the controls

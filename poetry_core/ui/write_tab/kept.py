@@ -9,6 +9,7 @@ from poetry_core.text import InputError, Text
 from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe, require_enough
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.desk.actions import place, to_keep
+from poetry_core.ui.desk.sheet import NAMES
 from poetry_core.ui.markup import (
     button,
     field,
@@ -23,7 +24,7 @@ from poetry_core.ui.markup import (
 )
 from poetry_core.ui.panel import Page
 from poetry_core.ui.view import parts, view
-from poetry_core.ui.visit import Visit
+from poetry_core.ui.visit import Click, Visit
 from poetry_core.ui.write_tab.slips import slip
 from poetry_core.workspace.anthology import ANTHOLOGY_NAME, Anthology, Entry
 from poetry_core.workspace.benches import Bench
@@ -33,9 +34,7 @@ from poetry_core.writing.desk import Desk
 from poetry_core.writing.revision import LONGEST_NAME
 
 _PAGE = 24
-_FIELDS = {
-    "title": Text("Title", "题目"),
-    "author": Text("Author", "作者"),
+_FIELDS = NAMES | {
     "dedication": Text("Dedication", "题记"),
     "date": Text("Date", "日期"),
 }
@@ -97,6 +96,15 @@ def _show(anthology: Anthology, bench: Bench, is_traditional: bool) -> Markup:
     )
 
 
+def _edit(anthology: Anthology, bench: Bench, click: Click) -> None:
+    """If the poem is on the desk, it takes its new name there too."""
+    title, author, dedication, date = filled_in(click.value, *_FIELDS)
+    old = anthology.get(click.subject)
+    anthology.edit(old.id, title=title, author=author, dedication=dedication, date=date)
+    if bench.desk and to_keep(bench.desk) == old.draft:
+        place(bench, replace(bench.desk, draft=bench.desk.draft.named(title, author)))
+
+
 class Kept:
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -127,11 +135,7 @@ class Kept:
                 place(bench, Desk.holding(anthology.get(click.value).draft))
                 bench.offer = bench.awaited = None
             case "edit":
-                title, author, dedication, date = filled_in(click.value, *_FIELDS)
-                old = anthology.get(click.subject)
-                anthology.edit(old.id, title=title, author=author, dedication=dedication, date=date)
-                if bench.desk and to_keep(bench.desk) == old.draft:
-                    place(bench, replace(bench.desk, draft=bench.desk.draft.named(title, author)))
+                _edit(anthology, bench, click)
             case "remove":
                 anthology.remove(click.value)
             case "find":

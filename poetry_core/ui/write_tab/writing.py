@@ -3,7 +3,7 @@
 import gradio as gr
 
 from poetry_core.ui.controls import Updates
-from poetry_core.ui.desk.actions import act, place, require_in_sight
+from poetry_core.ui.desk.actions import SELECTING, act, place, require_in_sight
 from poetry_core.ui.desk.precedents import show_precedents
 from poetry_core.ui.desk.showing import show_desk
 from poetry_core.ui.markup import tag
@@ -23,7 +23,7 @@ from poetry_core.writing.writer import write
 
 BENCH = "write"
 # These clicks must be quick, so the anthology is not drawn again for them.
-_ON_THE_DESK = ("select", "phrase", "rhyme-words", "put", "own", "lock", "lock-line", "undo")
+_ON_THE_DESK = (*SELECTING, "put", "own", "lock", "lock-line", "undo")
 
 
 def _take(bench: Bench, batch: Batch, index: int) -> None:
