@@ -75,6 +75,14 @@ def test_what_a_topic_set_stays_cleared_once_its_control_is(page):
     expect(chips).to_have_count(0)
 
 
+def test_an_example_keeps_its_own_settings_and_none_of_the_last_topics(page):
+    box(page, "topic").fill("填一首浣溪沙，写秋天，用新韵")
+    write(page)
+    expect(page.locator("#in-force .chip")).to_have_count(2)
+    assert len(changes(page, lambda: press(page, "the tune 浣溪沙"))) == 42
+    expect(page.locator("#in-force .chip")).to_have_count(1)
+
+
 def test_edits_that_a_change_of_topic_cleared_can_be_brought_back(page):
     box(page, "topic").fill("妈妈生日")
     press(page, "Title, words and mood")

@@ -13,6 +13,7 @@ from poetry_core.modelfile.model import Model
 from poetry_core.text import InputError, Text
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.embeddings_tab.scatter import HOVER, group_of
+from poetry_core.ui.embeddings_tab.shared import TONES
 from poetry_core.ui.figures import COLOURS, GREY, axis, figure, rounded
 from poetry_core.ui.markup import hint, html, plotted, source_line, t
 from poetry_core.ui.meanings import glossed
@@ -110,7 +111,8 @@ def _places(frame: Floats, rows: list[int]) -> dict[str, Any]:
 
 def _film(name: str, model: Model, colouring: str) -> Figure:
     tokens, frames = cast_of(model, colouring)
-    groups: dict[Text, list[int]] = {}
+    in_order = TONES.values() if colouring == "tone" else ()  # so they are coloured as on the map
+    groups: dict[Text, list[int]] = {label: [] for label in in_order}
     for row, token in enumerate(tokens):
         groups.setdefault(group_of(token, colouring), []).append(row)
     size = 15 if colouring == "tone" else 20

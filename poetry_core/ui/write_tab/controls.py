@@ -37,7 +37,7 @@ EDITS = ("title", *WORD_LISTS, "mood")  # they belong to one topic
 # What a poem is about and its shape. An example sets them all, and leaves the other controls alone.
 SET_BY_EXAMPLES = [
     *"topic start length count tune acrostic acrostic_at template reply rhyme".split(),
-    *("edited_for", "followed"),
+    "edited_for",
     *EDITS,
 ]
 MOODS = {

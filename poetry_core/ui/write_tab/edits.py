@@ -52,7 +52,9 @@ class Edits:
 
     def draw(self, visit: Visit) -> Updates:
         label = Text("Bring back the last topic's edits", "找回上一个主题的修改")
-        offer = tag("div.chips", button(label, "bring-back")) if self._set_aside(visit) else None
+        offer = (
+            tag("div.chips.tools", button(label, "bring-back")) if self._set_aside(visit) else None
+        )
         return {self.controls.earlier_edits: parts(offer)}
 
     def bring_back(self, visit: Visit) -> Updates:

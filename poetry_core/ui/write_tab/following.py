@@ -8,7 +8,7 @@ from poetry_core.prosody.tunes import find_tune
 from poetry_core.text import InputError
 from poetry_core.ui.controls import Updates, default, is_listed
 from poetry_core.ui.visit import Visit
-from poetry_core.ui.write_tab.controls import Controls
+from poetry_core.ui.write_tab.controls import SET_BY_EXAMPLES, Controls
 from poetry_core.writing.brief import understand
 from poetry_core.writing.request import Request
 from poetry_core.writing.wishes import Settings
@@ -57,8 +57,9 @@ def follow_the_topic(controls: Controls, visit: Visit) -> Updates:
     if topic == last_topic:
         return {}
     updates: Updates = {controls["followed"]: topic}
+    left_alone = SET_BY_EXAMPLES if visit.click.act == "example" else _SLIDERS
     for name, value in _asked_by(last_topic, controls, visit).items():
-        if name not in _SLIDERS and visit[controls[name]] == value:
+        if name not in left_alone and visit[controls[name]] == value:
             updates[controls[name]] = default(controls[name])
     cleared = visit.after(updates)
     for name, value in _asked_by(topic, controls, visit).items():
