@@ -20,7 +20,9 @@ from poetry_core.writing.rulebook import compile_request
 
 def write(options: Namespace) -> None:
     request = given(options, Request)
-    compile_request(Request(**request))  # refuse a bad request before torch loads
+    asked = Request(**request)
+    if not (asked.topic or asked.title):  # either may name the form
+        compile_request(asked)  # refuse a bad request before torch loads
     for poem in poetry_core.write(open_model(options.model), **request):
         if not options.json:
             tell(f"《{Piece(poem.poem).heading}》")

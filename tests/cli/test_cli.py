@@ -189,3 +189,8 @@ def test_a_corpus_can_be_piped_into_train(tmp_path, starter):
     poems = "\n".join(map(str, starter[:20])).encode()
     done = subprocess.run(command, input=poems, capture_output=True, check=True)
     assert json.loads(done.stdout)["steps"] == 2
+
+
+def test_a_start_is_held_to_the_form_that_the_topic_names(run):
+    (couplet,) = run("write", "--topic", "写一副对联", "--start", "风声雨声读书声，声声入耳")
+    assert (couplet["form"], len(couplet["lines"])) == ("对联", 4)
