@@ -64,6 +64,11 @@ class Batch(NamedTuple):
     def to(self, device: torch.device) -> "Batch":
         return self if self.tokens.device == device else self.map(lambda part: part.to(device))
 
+    def padded_to(self, length: int) -> "Batch":
+        """With blanks after its end. It must have no hints yet."""
+        extra = length - self.tokens.shape[1]
+        return self.map(lambda part: F.pad(part, (0, 0) * (part.ndim - 2) + (0, extra)))
+
     def earlier(self, back: int = 1) -> Tensor:
         """[poems, length]: the token `back` places before each position."""
         return F.pad(self.tokens, (back, 0))[:, :-back]

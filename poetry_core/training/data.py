@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -111,6 +112,12 @@ class Data:
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
+def padded_length(length: int) -> int:
+    """Batches come in few lengths, because torch compiles and keeps kernels for each shape."""
+    step = 4 if length <= 64 else 16
+    return math.ceil(length / step) * step
+
+
 def batches(
     poems: Sequence[Poem], characters: int, random: np.random.Generator
 ) -> Iterator[list[Poem]]:
@@ -125,6 +132,6 @@ def batches(
                 pieces.append(poem)
             else:
                 pieces += [poem._replace(lines=lines, stops="") for lines in chunks(poem.lines)]
-        groups = group_by_length([len(piece.text) for piece in pieces], characters)
+        groups = group_by_length([padded_length(len(piece.text)) for piece in pieces], characters)
         for number in random.permutation(len(groups)):
             yield [pieces[index] for index in groups[number]]

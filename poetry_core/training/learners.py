@@ -17,7 +17,7 @@ from poetry_core.models.vocabulary import BLANK
 from poetry_core.poem.record import Poem
 from poetry_core.training.adam import Adam, clip_gradients
 from poetry_core.training.budget import Budget
-from poetry_core.training.data import Data, batches
+from poetry_core.training.data import Data, batches, padded_length
 from poetry_core.training.hints import add_hints, draw_prompt
 from poetry_core.training.plan import Plan
 from poetry_core.training.precision import Precision
@@ -91,6 +91,7 @@ def _optimisers(network: Network, plan: Plan) -> list[tuple[Adam, float]]:
 def _batch_of(poems: list[Poem], model: Model, random: np.random.Generator) -> tuple[Batch, Tensor]:
     """The batch, and a mask of the characters that are to be predicted."""
     batch = make_batch([poem.lines for poem in poems], model.vocabulary)
+    batch = batch.padded_to(padded_length(batch.tokens.shape[1]))
     counted = batch.tokens != BLANK
     if not model.config.guided:
         return batch, counted

@@ -15,6 +15,7 @@ from poetry_core.models.batch import Batch
 from poetry_core.poem.record import Poem
 from poetry_core.training.adam import Adam
 from poetry_core.training.data import batches, hold_out
+from poetry_core.training.learners import _batch_of
 from poetry_core.training.loop import Training
 from poetry_core.training.plan import make_plan
 from poetry_core.training.recipe import Recipe
@@ -63,6 +64,15 @@ def test_a_pass_holds_every_character_once(starter):
     poems = [*starter, Poem(("白日依山尽",) * 100)]
     texts = [poem.text for group in batches(poems, 300, np.random.default_rng(0)) for poem in group]
     assert sorted("".join(texts)) == sorted("".join(poem.text for poem in poems))
+
+
+def test_poems_of_every_length_make_batches_of_few_shapes(trained):
+    poems = [Poem(("春" * length,)) for length in range(20, 160)] * 20
+    model, random = trained["lstm"], np.random.default_rng(0)
+    groups = list(batches(poems, 800, random))
+    made = [_batch_of(group, model, random) for group in groups]
+    assert len({batch.tokens.shape for batch, _ in made}) < 40
+    assert sum(int(counted.sum()) for _, counted in made) == sum(len(poem.text) for poem in poems)
 
 
 def test_splits_depend_on_the_poems_and_not_their_order(starter):
