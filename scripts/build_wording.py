@@ -75,6 +75,8 @@ def sources(archive: Path) -> dict[str, list[tuple[float, Draw]]]:
     shi, ci = get("tang") + get("song")[::3], get("ci")
     word, topic, place, person = words(".*"), words("n|v|vn|t", 0.6), words("ns"), words("nr", 0)
     regular = excerpts([line for poem in shi for line in poem.lines])
+    idiom = words("i|l", 0.6)
+    occasions = sorted({poem.title for poem in get("song") if re.fullmatch(r"\w{15,}", poem.title)})
     titles = [poem.title for poem in shi]
     prefaces = [one for title in titles if len(title) > 24 for one in CLAUSE.findall(title)]
     commentary = excerpts(clauses_in(archive, "shuimotangshi.json"))
@@ -85,6 +87,19 @@ def sources(archive: Path) -> dict[str, list[tuple[float, Draw]]]:
 
     def verse_of_today() -> Lines:
         return [(random.choice((word, topic))()[:2] + line[2:])[: len(line)] for line in regular()]
+
+    def occasion() -> Lines:
+        """A long title tells how its poem came about, as a preface does, but it has no stops."""
+        clauses, length = [""], 4
+        for part in jieba.cut(random.choice(occasions)):
+            if len(clauses[-1]) >= length:
+                clauses, length = [*clauses, ""], random.choice((3, 4, 4, 4, 4, 6))
+            clauses[-1] += part
+        return excerpts(clauses)()
+
+    def jotting() -> Lines:
+        """Notes of today are terse: 周末加班，百无聊赖."""
+        return [random.choice((idiom(), topic() + topic())) for _ in range(random.randint(1, 3))]
 
     def signature() -> Lines:
         cycle = random.choice("甲乙丙丁戊己庚辛壬癸") + random.choice("子丑寅卯辰巳午未申酉戌亥")
@@ -121,6 +136,7 @@ def sources(archive: Path) -> dict[str, list[tuple[float, Draw]]]:
             (12, signature),
         ],
         "modern": [(75, speech), (25, lambda: [one for one in commentary() if len(one) not in (5, 7)])],
+        "note": [(55, occasion), (25, jotting), (20, signature)],
     }  # fmt: skip
 
 
@@ -131,7 +147,8 @@ def learn(examples: Sequence[tuple[Lines, int]]) -> np.ndarray:
     counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(found), CODES + PAIR_ROWS))
     model = LogisticRegression(C=0.1, fit_intercept=False, max_iter=200)
     model.fit(counts, [kind for _, kind in examples])
-    return (model.coef_[1:] - model.coef_[0]).T
+    is_binary = len(model.classes_) == 2
+    return (model.coef_ if is_binary else model.coef_[1:] - model.coef_[0]).T
 
 
 def main(archive: Path) -> None:
@@ -141,9 +158,13 @@ def main(archive: Path) -> None:
         shares, draws = zip(*kinds[kind], strict=True)
         drawn = (draw() for draw in random.choices(draws, shares, k=EXAMPLES))
         examples += [(lines, number) for lines in drawn if lines]
-    weights = learn(examples)
-    weights[ord("0") : ord("9") + 1] = weights[ord("〇")] = (DIGIT, 0, DIGIT, DIGIT)
-    weights[ord("A") : ord("z") + 1] = (LETTER, 0, 0, LETTER)
+    # A note is worded like a title, so it is learned against verse alone, not against the others.
+    note = len(Wording._fields)
+    others = learn([example for example in examples if example[1] != note])
+    notes = learn([example for example in examples if example[1] in (0, note)])
+    weights = np.hstack([others, notes])
+    weights[ord("0") : ord("9") + 1] = weights[ord("〇")] = (DIGIT, 0, DIGIT, DIGIT, DIGIT)
+    weights[ord("A") : ord("z") + 1] = (LETTER, 0, 0, LETTER, 0)
     weights[ord("兮")] -= REFRAIN
     shifts = np.zeros(CODES, np.int32)  # so that the reader need not convert the script first
     for code in range(0x3400, 0xA000):

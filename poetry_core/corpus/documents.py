@@ -68,7 +68,7 @@ def decode(data: bytes) -> tuple[str, str]:
     text = data.decode(encoding or "utf-8", errors="replace")
     if not encoding or text.count("\ufffd") > 3 + len(text) / 10:
         raise InputError(*DAMAGED)
-    return text, encoding
+    return text.strip("\0").replace("\0", "\ufffd"), encoding  # a zero byte is damage too
 
 
 def _read_xml(text: str, layout: str, field: str) -> Parsed:

@@ -3,7 +3,7 @@
 Evidence is counted in points, which are roughly natural logarithms of odds, and so add up.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -33,6 +33,7 @@ class Wording(NamedTuple):
     name: float
     classical: float
     modern: float
+    note: float  # a poet's few words on when, where and why
 
 
 def clues(codes: Codes) -> Codes:
@@ -67,6 +68,12 @@ def metre(lines: Lines) -> int:
     return length if length in METRES else 0
 
 
+def loose_metre(lines: Lines) -> int:
+    """5 or 7 when three lines in four have that length, as in a poem with a slip or a refrain."""
+    shape = shape_of(lines)
+    return next((length for length in (5, 7) if shape.count(length) >= 0.75 * len(lines)), 0)
+
+
 def _simple(character: str) -> str:
     return chr(_table()[0][ord(character)]) if ord(character) < 2**16 else character
 
@@ -87,10 +94,13 @@ def _tones(character: str) -> set[bool]:
     return book("pingshui").tones(_simple(character))
 
 
-def keeps_tones(lines: Lines) -> bool:
-    """A rough test of regulated verse: most lines change tone from character 2 to character 4."""
-    changing = sum(len(_tones(line[1]) | _tones(line[3])) == 2 for line in lines)
-    return changing >= 0.75 * len(lines)
+def rhymed_share(lines: Lines) -> float:
+    """The share of lines that rhyme with one of the three before: half in verse, a fifth by chance."""
+    rhymed = 0
+    for index, line in enumerate(lines):
+        earlier = lines[max(index - 3, 0) : index]
+        rhymed += any(rhyme(line, other) for other in earlier)
+    return rhymed / max(len(lines) - 1, 1)
 
 
 @cache
@@ -116,14 +126,6 @@ def stands_alone(lines: Lines) -> bool:
     return not metre(lines) and fits_a_tune(lines)
 
 
-def is_a_stanza(lines: Lines, poem: Lines) -> bool:
-    """Whether lines keep the four-character beat or the rhyme of a poem that has room for them."""
-    if len(lines) < 3 or max(map(len, lines)) > 10 or metre(poem) > 4 or fits_a_tune(poem):
-        return False
-    in_fours = all(shape_of(part).count(4) >= len(part) / 2 for part in (lines, poem))
-    return in_fours or sum(rhyme(line, poem[-1]) for line in lines) > len(lines) / 2
-
-
 def wholeness(lines: Lines) -> float:
     """The points for these lines being one poem, no more and no less."""
     count, length = len(lines), metre(lines)
@@ -134,7 +136,17 @@ def wholeness(lines: Lines) -> float:
         return -2 + 2 * rhyme(lines[-3], lines[-1]) + 1.5 * is_named
     if fits_a_tune(lines):
         return min(count / 2, 6) - 1
-    return -6 if length > 4 else -3
+    if count in (4, 8) and loose_metre(lines):
+        return -1
+    return -7 if length > 4 else -3
+
+
+def tune_points(lines: Lines, lengths: Collection[int]) -> float:
+    """The points for being as long as the tune that heads them, give or take a slip or two."""
+    size = len("".join(lines)) if lengths else 0
+    if size in lengths:
+        return min(size / 5, 8)
+    return min(size / 7, 6) if any(abs(size - length) <= 2 for length in lengths) else 0
 
 
 def prose_points(lines: Lines, stops: str, words: Wording) -> float:
@@ -163,3 +175,11 @@ def is_prose(lines: Lines, stops: str) -> bool:
         return True
     most = 6 + len(lines) / 2
     return not fits_a_tune(lines) and prose_points(lines, stops, wording(lines)) > most
+
+
+def is_free_verse(lines: Lines) -> bool:
+    """Whether it has no form, and more of the wording of today's speech than its rhymes excuse."""
+    if len(lines) < 5 or metre(lines) or fits_a_tune(lines):
+        return False
+    modern = wording(lines).modern
+    return modern > 4 and modern / len("".join(lines)) > rhymed_share(lines) - 0.25

@@ -27,11 +27,15 @@ _CREDIT = re.compile(  # 〔唐〕李白, 唐·李白, 作者：李白, ——�
     rf"{_NAME}(?![{HAN}])|(?<![{HAN}]){_NAME}\s*[〔\[【（(]{_DYNASTY}[〕\]】）)]"
 )
 _PARTS = re.compile(r"[:：|《》【】\s]+|[—―]+|--+|<[^<>]*>")
-_FILLER = re.compile(rf"[\W\d_]*|第.{{1,3}}[首辑卷]|{_DYNASTY}")
-_YEAR = r"[\d〇○零一二三四五六七八九]{4}\s*年|[甲乙丙丁戊己庚辛壬癸][子丑寅卯辰巳午未申酉戌亥]"
+_FILLER = re.compile(rf"[\W\d_]*|\d{{4}}年作?|第.{{1,3}}[首辑卷]|{_DYNASTY}")
+_CYCLE = "[甲乙丙丁戊己庚辛壬癸][子丑寅卯辰巳午未申酉戌亥]"
+DATED = re.compile(rf"[\d〇○零一二三四五六七八九]{{4}}\s*年|^{_CYCLE}[年春夏秋冬仲]")
 _DATE = re.compile(r"[（(]?\d{4}[-./年]\d\d?(?:[-./月]\d{0,2}日?)?[）)]?")
-_SIGNATURE = re.compile(rf"{_YEAR}|\d[-./年月]\s*\d|\d:\d\d|(?:^|[作写寫记記改])[于於]")
+_ASIDE = re.compile(  # a date, a place, a remark, a rhyme book or a draft's number
+    rf"{DATED.pattern}|\d[-./年月:]|(?:^|[作写寫记記改])[于於]|，|原[韵韻]|^\W?(?:平水|中华|词林|[新通]韵|押|.稿$)"
+)
 DASHES = ("—", "―", "--")
+SAME_TUNE = ("又", "前调", "前調")
 _COUNTS = {word: count for count, word in enumerate("二三四五六七八九十", 2)} | {"两": 2, "兩": 2}
 
 
@@ -65,18 +69,21 @@ def title_and_author(headings: tuple[str, ...]) -> tuple[str, str]:
     for heading in headings:
         if credit := _CREDIT.search(heading):
             author, heading = credit[1] or credit[2], heading.replace(credit[0], " ")
-        parts = _PARTS.split(re.sub(r"\s*([·•・])\s*", r"\1", _DATE.sub(" ", heading)))
+        parts = _PARTS.split(re.sub(r"\s*([·•・])\s*", r"\1", _DATE.sub(" ", heading.rstrip("·"))))
         rows.append([part for part in parts if not _FILLER.fullmatch(part)])
     parts = [part for row in rows for part in row]
-    is_credit = any(heading.startswith(DASHES) for heading in headings)
+    is_credit = any(
+        heading.startswith(DASHES) for heading, row in zip(headings, rows, strict=True) if row
+    )
     if parts and (len(parts) > 1 or is_credit) and not author:
         likeliest = max(parts[::-1], key=name_points)
         author = likeliest if name_points(likeliest) > 0 else ""
-    titles = [" ".join(part for part in row if part != author) for row in rows]
-    if len(titles) > 1 and headings[-1].startswith(DASHES):
-        titles.pop()  # a dedication
-    titles = list(filter(None, titles))
-    titles = [title for title in titles if not _SIGNATURE.search(title)] or titles[:1]
-    if len(titles) > 1 and tune_in(titles[-2]) and not tune_in(titles[-1]):
-        return f"{titles[-2]}·{titles[-1]}", author
-    return titles[-1] if titles else "", author
+    titles, asides = list[str](), list[str]()
+    for heading, row in zip(headings, rows, strict=True):
+        if title := " ".join(part for part in row if part != author):
+            is_aside = heading.startswith(DASHES) or ("《" not in heading and _ASIDE.search(title))
+            (asides if is_aside else titles).append(title)
+    *above, title = titles or asides[:1] or [""]
+    if above and tune_in(above[-1]) and not tune_in(title):
+        return f"{above[-1]}·{title}", author
+    return title, author

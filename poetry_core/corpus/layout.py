@@ -1,20 +1,23 @@
 """Where the poems of a plain text begin and end: rows, then parts, then passages, then poems."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, starmap
+from statistics import fmean
 
-from poetry_core.corpus.evidence import keeps_tones, metre, stands_alone
+from poetry_core.corpus.edges import fills_its_tune, unsure_rows, with_stanzas
+from poetry_core.corpus.evidence import has_a_form, metre, rhyme, stands_alone
 from poetry_core.corpus.headings import poems_promised
+from poetry_core.corpus.leads import with_leads_apart
 from poetry_core.corpus.parsed import Alternative, Entry, Parsed, count_chinese
 from poetry_core.corpus.passages import Passage, passages_of
-from poetry_core.corpus.rows import LONGEST_POEM, Row, a_row_a_line, lines_of, read_rows
+from poetry_core.corpus.rows import BARE, LONGEST_POEM, Row, a_row_a_line, lines_of, read_rows
 from poetry_core.corpus.seams import COMMAS, KEPT, runs_on
-from poetry_core.corpus.structure import Kind, parts_of, without_scraps
-from poetry_core.corpus.verse import STANZA
-from poetry_core.poem.record import FORM_OF_SHAPE, FORMS, punctuate, shape_of
+from poetry_core.corpus.structure import Kind, parts_of
+from poetry_core.corpus.verse import STANZA, Flaw, split_verse
+from poetry_core.poem.record import FORM_OF_SHAPE, punctuate, shape_of
 from poetry_core.prosody.tunes import tune_in
 
-_SECTION = 60  # lines; headings that come less often than this may head sections, and not poems
+_LONG_FILE = 200  # lines, which are also enough of a sample
 _FAULTY = 2  # points allowed to the rows of a lone poem: a faulty line is what a checker is for
 
 # For the layouts that a person can choose: whether a row starts a new poem after these rows.
@@ -39,38 +42,32 @@ def _cut(passage: Passage, layout: str) -> list[list[Row]]:
     return poems
 
 
-def _share_alone(passage: Passage) -> float:
-    """The share of its pieces that are poems by themselves. With no gap, tones must show it."""
-    count, sample = 0, passage.pieces[:100]
-    for above, piece in pairwise([[], *sample]):
-        lines, is_set_off = lines_of(piece), not above or piece[0].gap > 0
-        if above and runs_on(above[-1], lines) == KEPT and (len(lines) == 4 or not is_set_off):
-            continue  # the rest of a 律诗 or 排律
-        is_sure = is_set_off or (metre(lines) > 4 and keeps_tones(lines))
-        count += passage.fills_its_tune(piece) or (is_sure and stands_alone(lines))
-    return count / len(sample)
+def _is_a_poem(above: list[Row], piece: list[Row]) -> bool:
+    """Whether a piece under a title could hardly be a stanza of the one above."""
+    lines = lines_of(piece)
+    if fills_its_tune(piece) or (len(lines) >= 8 and metre(lines) > 4 and piece[0].gap):
+        return True
+    keeps_the_rhyme = above and len(lines) == 4 and runs_on(above[-1], lines) == KEPT
+    return stands_alone(lines) and not keeps_the_rhyme
 
 
-def _detect(passage: Passage, few_headings: bool) -> tuple[str, bool]:
+def _detect(passage: Passage) -> tuple[str, bool]:
     """The layout, and whether it is in doubt. A title names one poem, unless it counts several,
-    or heads a section, or each piece stands alone."""
-    pieces, count = passage.pieces, sum(len(row.lines) for row in passage.rows)
-    is_numbered = not passage.headings or not passage.headings[-1].text  # it is one of the set
+    or heads a section, or most pieces stand alone."""
+    pieces, count = passage.pieces, len(lines_of(passage.rows))
+    is_numbered = passage.headings and not passage.headings[-1].text  # it is one of the set
     promised = 0 if is_numbered else poems_promised(passage.title)
-    if promised not in (0, len(pieces)) and count > 8 and count in (4 * promised, 8 * promised):
+    if promised and count > 8 and count in (4 * promised, 8 * promised):
         return "four" if count == 4 * promised else "eight", False
     if len(pieces) in (1, promised):
         return "rhyme", False
-    if passage.fills_its_tune(passage.rows):
+    if fills_its_tune(passage.rows):
         return "headings", False
-    alone = _share_alone(passage)
-    long = [lines for lines in map(lines_of, pieces[:LONGEST_POEM]) if len(lines) > 4]
+    alone = fmean(starmap(_is_a_poem, pairwise([[], *pieces])))
     is_one_row = pieces[0][0].place == pieces[-1][-1].place
-    is_section = not (passage.headings or is_one_row) or passage.title in FORMS
-    is_section |= count > LONGEST_POEM
-    is_section |= few_headings and (len(long) > 12 or sum(map(stands_alone, long)) > 2)
-    if not is_section and alone <= (0.5 if promised or few_headings else 0.7):
-        return "headings", alone > 0.5
+    is_section = count > LONGEST_POEM or not (passage.headings or is_one_row)
+    if alone <= 0.6 and not is_section:
+        return "headings", alone > 0.4
     unmarked = sum(not piece[0].gap and len(piece[0].lines) < 4 for piece in pieces[1:])
     return "rhyme", 2 * unmarked >= len(pieces) and alone < 0.7
 
@@ -105,31 +102,61 @@ def _as_one(rows: list[Row], passages: list[Passage]) -> list[Passage]:
     return [Passage([[row for row in rows if sizes[row] > 0.6 * longest]], [])] if longest else []
 
 
-def read_text(text: str, layout: str) -> Parsed:
-    """`layout` is "auto", or the one that the user chose."""
+def _left_out(rows: list[Row], poems: list[list[Row]], headings: set[Row]) -> list[Entry]:
+    taken = headings.union(*poems)
+    flaws = {row: Flaw.PROSE for row in rows if row.text and row not in taken}
+    flaws |= dict.fromkeys(unsure_rows(rows, poems), Flaw.UNSURE)
+    return [Entry(row.text, row.place, flaw=flaw) for row, flaw in flaws.items()]
+
+
+def _weigh_and_cut(text: str, layout: str) -> Parsed:
     rows = read_rows(text)
-    if layout == "one":
-        for row in rows[1:]:
-            row.heading, row.prose = row.heading - _FAULTY, row.prose - _FAULTY
-        passages = _as_one(rows, passages_of(parts := parts_of(rows)))
-    else:
-        passages = passages_of(parts := without_scraps(parts_of(rows)))
-    few_headings = sum(len(row.lines) for row in rows) > _SECTION * len(passages)
+    for row in rows[1:] if layout == "one" else ():
+        row.heading, row.prose = row.heading - _FAULTY, row.prose - _FAULTY
+    parts = with_leads_apart(with_stanzas(parts_of(rows)))
+    rows = [row for part in parts for row in part.rows]
+    passages = _as_one(rows, passages_of(parts)) if layout == "one" else passages_of(parts)
     entries, doubtful = [], 0
     for passage in passages:
-        chosen, in_doubt = _detect(passage, few_headings) if layout == "auto" else (layout, False)
-        doubtful += len(passage.rows) * in_doubt
-        poems = _cut(passage, chosen)
-        is_shared = len(poems) < 6 or poems_promised(passage.title) or tune_in(passage.title)
+        chosen, in_doubt = _detect(passage) if layout == "auto" else (layout, False)
+        doubtful += len(passage.rows) if in_doubt else 0
+        cut = _cut(passage, chosen)
+        is_shared = len(cut) < 6 or poems_promised(passage.title) or tune_in(passage.title)
         title = passage.title if is_shared else ""  # or it names the section
-        entries += [_entry(poem, title, passage.author) for poem in poems]
+        entries += [_entry(poem, title, passage.author) for poem in cut]
     others = _alternatives(passages, len(entries)) if doubtful > 0.2 * len(rows) else ()
     # A faint heading that heads nothing may have been verse, so it is listed with the notes.
-    headings = [part.rows[0] for part in parts if part.kind is Kind.HEADING]
-    taken = {row for passage in passages for row in passage.rows + passage.headings[-3:]}
-    taken.update(row for row in headings if row.heading > 4)
-    notes = [row for row in rows if row.text and row not in taken]
-    entries += [Entry(row.text, row.place, is_note=True) for row in notes]
+    headings = {row for passage in passages for row in passage.headings[-3:]}
+    headings |= {
+        one.rows[0] for one in parts if one.kind is Kind.HEADING and one.rows[0].heading > 4
+    }
+    entries += _left_out(rows, [passage.rows for passage in passages], headings)
     entries.sort(key=lambda entry: entry.place)
-    in_headings = count_chinese("".join(row.text for row in headings if row in taken))
+    in_headings = count_chinese("".join(row.text for row in headings))
     return Parsed(entries, layout, count_chinese(text), in_headings, others)
+
+
+def _has_a_poem_a_line(raws: list[str]) -> bool:
+    """Whether the file is long, and line after line of it has a form and a rhyme of its own."""
+    if len(raws) < _LONG_FILE:
+        return False
+    pairs = [*pairwise(raws)][:: len(raws) // _LONG_FILE]
+    sample = [(split_verse(above).lines, split_verse(raw).lines) for above, raw in pairs]
+    verse = [(above, lines) for above, lines in sample if len(above) > 1 and len(lines) > 1]
+    formed = sum(has_a_form(lines) for _, lines in verse)
+    rhymed = sum(rhyme(above[-1], lines[-1]) for above, lines in verse)
+    return len(verse) > 0.95 * len(sample) and formed > 0.7 * len(verse) > 2 * rhymed
+
+
+def read_text(text: str, layout: str) -> Parsed:
+    """`layout` is "auto", or the one that the user chose."""
+    raws = text.split("\n")
+    if layout not in ("auto", "lines") or not _has_a_poem_a_line(raws):
+        return _weigh_and_cut(text, layout)
+    # The usual file for training. Only its lines that hold more than verse need any weighing.
+    bare = {place: raw for place, raw in enumerate(raws, 1) if BARE.fullmatch(raw)}
+    rest = "\n".join("" if place in bare else raw for place, raw in enumerate(raws, 1))
+    parsed = _weigh_and_cut(rest, "lines")
+    entries = parsed.entries + [Entry(raw, place) for place, raw in bare.items()]
+    entries.sort(key=lambda entry: entry.place)
+    return parsed._replace(entries=entries, characters=count_chinese(text))

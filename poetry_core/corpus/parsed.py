@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from poetry_core.corpus.verse import Flaw
+
 
 class Entry(NamedTuple):
     """One poem as the file gives it, before cleaning."""
@@ -14,7 +16,7 @@ class Entry(NamedTuple):
     author: str = ""
     tune: str = ""
     stops: str = ""  # where the file keeps them apart from the lines
-    is_note: bool = False
+    flaw: Flaw | None = None  # why it is no poem, if that is known already
 
 
 class Alternative(NamedTuple):

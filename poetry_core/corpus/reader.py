@@ -18,7 +18,7 @@ from poetry_core.text import InputError, Text
 
 PASTED = "text"
 MOST_TYPED = 50_000  # poems; a larger corpus keeps only simplified lines, to halve its memory
-_PLAIN, _NOTE = Verse(), Verse(flaw=Flaw.PROSE)
+_PLAIN = Verse()
 _NO_VERSE = Text("it holds no Chinese verse", "其中没有中文诗句")
 
 
@@ -79,9 +79,8 @@ class _Reader:
     def _add_entries(self, name: str, entries: Sequence[Entry]) -> None:
         kept = []  # each is an entry, its lines with commas between, its stops and its stanzas
         for entry in entries:
-            text = "" if entry.is_note else plain_couplets(entry.text)
-            verse = _NOTE if entry.is_note else _PLAIN
-            if not text and not entry.is_note:
+            text, verse = "", Verse(flaw=entry.flaw) if entry.flaw else _PLAIN
+            if not entry.flaw and not (text := plain_couplets(entry.text)):
                 verse = read_verse(entry.text)
                 text = "，".join(verse.lines)
             if verse.flaw and not (self.keep_all and HAS_HAN.search(text)):

@@ -91,7 +91,7 @@ def _verse_alone(entry: Entry) -> list[Entry]:
     if "\n" not in entry.text or plain_couplets(entry.text):
         return [entry]
     return [
-        entry._replace(text=part.text, title=entry.title or part.title, is_note=part.is_note)
+        entry._replace(text=part.text, title=entry.title or part.title, flaw=part.flaw)
         for part in read_text(entry.text, "one").entries
     ]
 

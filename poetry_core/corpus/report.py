@@ -103,6 +103,10 @@ def doubts(corpus: Corpus) -> list[Text]:
         found.append(Text(
             f"Only {kept:.0%} of the text became poems. Look at what was left out; if it is verse, choose a layout or a field.",
             f"只有 {kept:.0%} 的文字读成了诗。请看看未收入的内容；如果那是诗，请指定排版或字段。"))  # fmt: skip
+    if unsure := sum(one.reason == Flaw.UNSURE.value for one in corpus.left_out):
+        found.append(Text(
+            f"{unsure:,} of the rows read as titles or notes may be part of a poem, and are listed. If one is, give its poem a title and punctuation.",
+            f"读作标题或注释的行中，有 {unsure:,} 行可能是诗的一部分，已列出。如果确是诗句，请给那首诗加上标题和标点。"))  # fmt: skip
     longest = max(len(poem.lines) for poem in corpus.poems)
     couplets = sum(len(poem.lines) <= 2 for poem in corpus.poems)
     if 2 * couplets > len(corpus.poems) > 1 or longest > LONGEST_POEM:
@@ -117,5 +121,6 @@ def advice(corpus: Corpus) -> list[Text]:
 
 
 def in_order(corpus: Corpus) -> list[LeftOut]:
-    """What was left out: whole files first, since each is many poems."""
-    return sorted(corpus.left_out, key=lambda left: left.place > 0)
+    """What was left out: whole files first, since each is many poems, and plain prose last."""
+    prose = Flaw.PROSE.value
+    return sorted(corpus.left_out, key=lambda left: (left.place > 0, left.reason == prose))

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
-from poetry_core.corpus.evidence import Lines, has_a_form, metre, prose_points, wholeness, wording
-from poetry_core.corpus.headings import name_points, role_of
+from poetry_core.corpus.evidence import Lines, metre, prose_points, wording
+from poetry_core.corpus.headings import DATED, SAME_TUNE, name_points, role_of
 from poetry_core.corpus.verse import HAS_HAN, STOPS, closed_up, plain_couplets, split_verse
 from poetry_core.poem.script import HAN
-from poetry_core.prosody.tunes import find_tune, patterns_called, patterns_of, tune_in
+from poetry_core.prosody.tunes import find_tune, patterns_of, tune_in
 
 SURE = 50.0  # points that no other evidence outweighs
 LONGEST_POEM = 400  # lines; 离骚 has 373
@@ -27,35 +28,45 @@ class Row:
     metre: int = 0
     label: str = ""  # 诗文 in 诗文：…
     opens: bool = False  # it has a number or a label of its own, so no poem runs on into it
+    is_marked: bool = False  # as a heading: # 春晓, 《春晓》, or a number alone
     place: int = 0
     gap: int = 0  # blank lines above it
     tune_lengths: Collection[int] = ()  # those of the tune that was last named above it
+    alike: float = 0  # the points for its being of the same kind as the row above
     joined: float = -2 * SURE  # the points for its going on with the poem above it
-    parted: float = 0  # and for its starting another straight after that poem
+    habit: float = 0  # above 0 if this file seldom parts its poems at such a seam
+
+    @property
+    def parted(self) -> float:
+        """The points for its starting another poem straight after the one above."""
+        return self.alike - max(self.habit, 0)
 
 
 _LAST_MARK = re.compile(
-    rf"([{STOPS}])(?!\d+[):])(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{0,12}}+$"
+    rf"([{STOPS}])(?!(?<=\d.)\d)(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{0,12}}+$"
 )
 _MARKUP = re.compile(
-    r"^(?:[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]{0,99}>){1,20}$"
+    r"^(?:#\w+#|[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]{0,99}>){1,20}$"
     r"|!\[[^\[\]]*\]\([^()]*\)|\*\*|(?<=\s{3})\s+"
 )
-_HEADING = re.compile(r"[>\s]*(?:#|<h\d|[《【][^。]{1,80}[》】][^，。]{0,14}$)")
-_TITLE_SIGN = re.compile(r"[·•・:：]|^[〔\[（(【]|^文/|--|——")
+_HEADING = re.compile(r"[>\s]*(?:#(?!\w+#)|<h\d|[《【][^。]{1,80}[》】][^，。]{0,14}$)")
+_TITLE_SIGN = re.compile(r"[·•・:：]|^[〔\[（(【]|^文/|[（(]\d{4}|--|——")
 _LABEL = re.compile(r"[【\[〔]\s*(\w{1,10})\s*[】\]〕][\s:：]*|(\w{1,12})\s*(?:[:：=]\s*|$)")
-_TUNE_AND_TITLE = re.compile(r"(\w{2,8}) ?[·•・] ?(\w+)(?=[，。？！,、].*+(?<=[，。？！,.；]))")
+_TUNE_NAME = re.compile(r"(\w{2,8})(?:\s*[·•・]\s*(?=.*[，。？！,.；]$)|\s+|(?=[（(]))(?=.*[，,])")
+_PARAGRAPH = re.compile(r"</p>\s*")
 _HALF = re.compile(r"[【（(]?([上下][联聯阕闋片]|[横橫]批)[】）):：\s]+")
-_BARE = re.compile("[一-鿿]++[，。][一-鿿，。、？！；]*+")  # no label, number, lead or signature
 _NUMERAL = "[一二三四五六七八九十百千〇零]+"
+BARE = re.compile(  # a row with no label, number, lead or signature
+    f"(?!{_NUMERAL}、)[{HAN}□]++[，。、？！；][{HAN}□，。、？！；]*+"
+)
 _NUMBER = re.compile(
     rf"(?!(?:19|20)\d\d[{HAN}])卷?\d++(?:[_-]\d+)?(?![年月/]|[.:-]\d)(?:[.．、)）:：,]\s*|\s+|(?=[{HAN}《【])|$)|[①-⑳]\s*"
     rf"|[（(\[【](?:\d+|其?{_NUMERAL})[）)\]】]\s*|[其之卷第]{_NUMERAL}首?(?:[\s:：.、]+|$)"
     rf"|{_NUMERAL}(?:$|[、.．](?=[^，。]*$|.{{20}}))"
 )
 _RUN_ON = re.compile(rf"(?:(?:\w{{5}}|\w{{7}})[{STOPS}])++\s*")  # one row, of maybe many poems
-_GLOSS = re.compile(r"(?:\[\^?\d+\]|[①-⒇]|〔\d+〕).{0,60}[:：]")
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
+_OPEN_NOTE = re.compile(r"[（(〔\[][^）)〕\]]*$")
 _SEPARATOR = re.compile(r"(?:[:：|》】\s]|<s\d>|——|--)+")
 _SIGNATURE = re.compile(
     rf"(?:——|―|--|(?<=[{STOPS}])\s?(?:—|\d{{4}}\D))[^。！？]{{1,30}}[^{STOPS}]$"
@@ -77,19 +88,23 @@ def a_row_a_line(rows: list[Row]) -> list[Row]:
 
 @lru_cache(4096)  # headings come again and again
 def _evidence(text: str) -> tuple[Lines, float, float, str]:
-    """A heading seldom ends in a stop. Prose nearly always does, and it quotes and cites."""
+    """A heading seldom ends in a stop. One bare line is seldom prose."""
     lines, stops, *_ = split_verse(text)
     if not lines or text.count("仄") > 2:  # a note in brackets, or a tone pattern
         return (), 0, SURE, ""
     words, stop = wording(lines), _LAST_MARK.search(text[-1] if text[-1] in STOPS else text[-200:])
     heading = max(words.title, words.name)
-    if stop:
-        heading = min(heading, 3) - 6 - 3 * text.count("。")
+    if len(lines) > 1:
+        words = words._replace(classical=max(words.classical, words.note))
     else:
-        heading += 5 * bool(_TITLE_SIGN.search(text) or (len(lines) > 1 and tune_in(lines[0])))
         words = words._replace(classical=words.classical - 3)
     prose = prose_points(lines, stops if "。" in text else "", words) - 1
-    prose += 3 * len(re.findall(r"《|\D[:：]", text))
+    if DATED.search(text):
+        heading, prose = heading + 5, prose + 5
+    if stop:
+        heading = min(heading, 3) - 9
+    elif _TITLE_SIGN.search(text) or tune_in(lines[0]):
+        heading += 5
     return lines, heading, prose, stop[1] if stop else ""
 
 
@@ -103,34 +118,22 @@ def _weighed(text: str) -> Row:
 
 
 def _with_lead_apart(text: str) -> list[Row]:
-    """`title:author:verse` as two rows. The verse begins where that makes the best poem of it."""
-    found = list(_SEPARATOR.finditer(text.partition("。")[0][:150])) if len(text) > 11 else []
-    if found and found[-1][0][-1] in ":|】\t>" and plain_couplets(text[found[-1].end() :]):
-        end = found[-1].end()  # the usual case needs no weighing
-        return [Row(text[:end], (), SURE), _weighed(text[end:])]
-    glued = _TUNE_AND_TITLE.match(text)  # Passage.take_subtitle finds where the title ends
-    if glued and (tunes := patterns_called(glued[1])):
-        verse = _weighed(text[glued.start(2) :])
-        verse.prose -= 6  # its first words are a title's; if it is still prose, it is a preface
-        if verse.prose < 0 and any(tune.shape[0] <= len(glued[2]) for tune in tunes):
-            return [Row(glued[1] + "·", (), SURE), verse]
-    row = _weighed(text)
-    if row.metre and len(row.lines) % 2 == 0 and not re.search("[:：》]", text[:60]):
-        return [row]
-    best, most = [row], 0.0
-    for separator in found[:4]:
+    """`title:author:verse` as two rows. The lead ends at a separator that the verse does not use."""
+    named = _TUNE_NAME.match(text)
+    tune = named if named and tune_in(named[1]) else None
+    opening = text.partition("。")[0][:150]
+    for separator in reversed(list(_SEPARATOR.finditer(opening, tune.end() if tune else 0))):
         lead, rest = text[: separator.end()], text[separator.end() :]
-        in_a_note = len(re.findall("[（(〔]", lead)) > len(re.findall("[）)〕]", lead))
-        if in_a_note or not (len(rest) > 15 or rest.endswith(tuple(STOPS))):
+        if len(rest) < 12 or separator[0] in rest.partition("。")[0] or _OPEN_NOTE.search(lead):
             continue
-        head, verse = _weighed(lead.rstrip(":： ")), _weighed(rest)
-        is_start = (len(verse.lines) == 2 and verse.metre > 4) or (verse.mark and tune_in(lead))
-        is_unique = separator[0][-1] not in rest  # the verse is not divided in that way
-        gain = head.heading + wholeness(verse.lines) - wholeness(row.lines) + 8 * is_unique
-        is_poem = (len(verse.lines) >= 4 or is_start) and verse.prose <= 0
-        if gain > most and is_poem and (is_unique or has_a_form(verse.lines)):
-            best, most, head.heading = [head, verse], gain, gain + 6
-    return best
+        verse = _weighed(rest)
+        is_sure = lead[-1] in ":|\t>" and "，" in rest  # as programs write it
+        is_likely = is_sure or (verse.prose < 0 and _weighed(lead.strip(":： ")).heading > -3)
+        if is_likely and len(verse.lines) > 1:
+            return [Row(lead, (), SURE), verse]
+    if tune:  # a title or a preface may follow, which leads.py takes off once it has the whole poem
+        return [Row(tune[1] + "·", (), SURE), _weighed(text[tune.end() :])]
+    return [_weighed(text)]
 
 
 def _with_signature_apart(text: str) -> tuple[str, list[Row]]:
@@ -144,8 +147,10 @@ def _with_signature_apart(text: str) -> tuple[str, list[Row]]:
 
 def _parsed(raw: str, labels: set[str]) -> list[Row]:
     """Nothing for a row that says nothing of the poems: a page number, pinyin, English, markup."""
-    if _BARE.fullmatch(raw):
+    if BARE.fullmatch(raw):
         return [_weighed(raw)]
+    if len(paragraphs := list(filter(None, _PARAGRAPH.split(raw)))) > 1:
+        return [row for paragraph in paragraphs for row in _parsed(paragraph, labels)]
     text = closed_up(_MARKUP.sub("", html.unescape(raw)))
     if not HAS_HAN.search(text) and "□" not in text:
         is_rule = re.fullmatch(r"[\W\d_]*|<\|\w+\|>", raw) and raw != ">"
@@ -164,13 +169,15 @@ def _parsed(raw: str, labels: set[str]) -> list[Row]:
         return [row]
     if _PAGE.fullmatch(text):
         return []
-    if _GLOSS.match(text):
-        return [Row(text, (), 0, SURE)]
     number = _NUMBER.match(text)
     if number and not (text[0] == "[" and metre(split_verse(text).lines)):  # [千]山鸟飞绝
         text = text[number.end() :]
     text, signature = _with_signature_apart(text)
-    rows = [Row(text, (), 2 * SURE)] if not text or _HEADING.match(raw) else _with_lead_apart(text)
+    rows = (
+        [Row(text, (), 2 * SURE, is_marked=True)]
+        if not text or _HEADING.match(raw)
+        else _with_lead_apart(text)
+    )
     rows[0].heading += 3 * bool(number) + 4 * raw.startswith("**")
     rows[0].opens = bool(number)
     return rows + signature
@@ -199,33 +206,46 @@ def _wrapping(raws: list[str]) -> int:
     widths = Counter(len(raw) for raw in raws if re.search("[，。]", raw))
     width = max(widths, key=lambda width: width * widths[width], default=0)
     wider = sum(count for size, count in widths.items() if size > width * 1.07)
-    is_likely = 10 * wider < widths.total() and any("。" in raw for raw in raws)
+    is_likely = 10 * wider < widths.total()
     return width if is_likely and in_metre(width) > in_metre(0) else 0
 
 
 def _repeated_labels(raws: list[str]) -> set[str]:
     found = filter(None, (_LABEL.match(raw.strip()) for raw in raws))
     counts = Counter(one[1] or one[2] for one in found if one[0] != one[2])
-    repeated = (label for label, count in counts.items() if count > 1 and label[1:].isalpha())
+    repeated = (label for label, count in counts.items() if count > 1 and len(label) > 1)
     return {label for label in repeated if name_points(label) < 2 and not tune_in(label)}
 
 
 @lru_cache(4096)
-def _lengths_of_tune(name: str) -> set[int]:
-    tune = find_tune(name) if len(name) < 8 else None
+def _lengths_of_tune(heading: str) -> set[int] | None:
+    """None for a heading such as 其二 or 又, which leaves the tune as it was."""
+    name = re.search(r"[^\W\d]+", heading)
+    if not name or name[0] in SAME_TUNE:
+        return None
+    tune = find_tune(name[0]) if len(name[0]) < 8 else None
     return {pattern.length for pattern in patterns_of(tune)} if tune else set()
+
+
+def _follow_tunes(rows: list[Row]) -> None:
+    """A tune that a heading names holds until the next poem's heading."""
+    for above, row in pairwise([Row(""), *rows, Row("")]):
+        row.tune_lengths = above.tune_lengths
+        if above.heading > 0 and (lengths := _lengths_of_tune(above.text)):
+            row.tune_lengths = lengths
+        if above.heading < 0 and row.heading > 3 and _lengths_of_tune(row.text) is not None:
+            row.tune_lengths = ()
 
 
 def read_rows(text: str) -> list[Row]:
     raws = [raw.rstrip() for raw in text.split("\n")]
-    labels, rows, gap, lengths = _repeated_labels(raws), [], 0, set[int]()
+    labels, rows, gap = _repeated_labels(raws), [], 0
     most = 8 if _RUN_ON.fullmatch(text) else LONGEST_POEM
     for place, raw in _joined(raws, _wrapping(raws[:500])):
         gap += not raw
         for row in _parsed(raw, labels) if raw else ():
-            row.place, row.gap, row.tune_lengths, gap = place, gap, lengths, 0
-            if row.heading > 0 and (name := re.search(r"[^\W\d]+", row.text)):
-                lengths = _lengths_of_tune(name[0]) or lengths
+            row.place, row.gap, gap = place, gap, 0
             is_many = len(row.lines) > most and row.prose < -len(row.text) / 3
             rows += a_row_a_line([row]) if is_many else [row]
+    _follow_tunes(rows)
     return rows

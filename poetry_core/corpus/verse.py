@@ -9,7 +9,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from poetry_core.corpus.evidence import METRES, is_prose, metre, wording
+from poetry_core.corpus.evidence import METRES, is_free_verse, is_prose, metre, wording
 from poetry_core.poem.record import FORMS, LOST, couplet_stops
 from poetry_core.poem.script import HAN, tidy
 from poetry_core.text import Text
@@ -22,6 +22,8 @@ HAS_HAN = re.compile(f"[{HAN}]")
 class Flaw(Enum):
     LOST = Text("a character is lost or unreadable", "有缺字或无法识读的字")
     PROSE = Text("prose or notes, not verse", "是散文或注释，不是诗句")
+    FREE = Text("modern free verse", "是现代自由诗")
+    UNSURE = Text("may be part of the poem beside it", "可能是相邻那首诗的一部分")
     FRAGMENT = Text("only one line", "只有一句")
     DUPLICATE = Text("repeats an earlier poem", "与前面的诗重复")
 
@@ -49,13 +51,14 @@ _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 _NOTE_CONTENT = re.compile(
     f"(?s).{{8,}}|[一二三四五六七八九十]+|注.*|.*(?:一作|通).+|.*[^{HAN}].*|"
 )
-_QUOTES = re.compile("[\"'`“”‘’「」『』《》〈〉﹁﹂﹃﹄]")
+_QUOTES = re.compile("[\"'`“”‘’「」『』《》〈〉<>﹁﹂﹃﹄]")
 _GAP = r"\s,.!;:，。！；、|/\\·—―~"
 _PIECE = re.compile(f"([^?{_GAP}]+)([?{_GAP}]*)")
 _SPREAD = re.compile(rf"(?<![{HAN}])[{HAN}](?: [{HAN}{STOPS}](?![{HAN}])){{2,}}")
 _NOT_HAN = re.compile(f"[^{HAN}]")
 _MISSING = re.compile(r"\.{3,}|\{[^{}]*\}|[⿰-⿻][^\s,.。]{2}")
 _TOUCHING_QUERY = re.compile(r"(?:^|[,.;:。、?\n])\s{0,4}\?|\?[,.;:。、]")
+_STRAY_SIGN = re.compile(rf"[{HAN}][`~|\\]")  # the second byte of a damaged Big5 character
 _FOOTNOTE_DIGITS = re.compile(r"[0-9*]+")
 _WIDE = dict(zip(",.?!;:，。！；、", "，。？！；，，。！；、", strict=True))
 # Couplets and whole poems typed with no punctuation at all: their length, and that of a line.
@@ -90,7 +93,7 @@ def _split(text: str) -> Verse:
     if size in _RUNS and not any(marks[:-1]) and all(len(line) == size for line in lines):
         whole, step = "".join(lines), _RUNS[size]
         cut = [whole[start : start + step] for start in range(0, len(whole), step)]
-        if (len(lines) > 1 or not marks[0]) and max(wording(cut)) < 0:
+        if (len(lines) > 1 or not marks[0]) and max(wording([whole]).modern, *wording(cut)) < 0:
             lines, marks, breaks = cut, [""] * len(cut), []
     if not all(marks):
         marks = [
@@ -147,9 +150,8 @@ def split_verse(raw: str) -> Verse:
         return verse
     if "?" in reading and (mended := _lines_if_queries_are_lost(reading, verse.lines)):
         verse = Verse(mended, couplet_stops(len(mended)))
-    is_lost = _TOUCHING_QUERY.search(reading) or (
-        reading != text and _has_a_short_line(verse.lines)
-    )
+    has_removals = reading != text or _STRAY_SIGN.search(raw)
+    is_lost = _TOUCHING_QUERY.search(reading) or (has_removals and _has_a_short_line(verse.lines))
     return verse._replace(flaw=Flaw.LOST) if is_lost else verse
 
 
@@ -164,12 +166,14 @@ def read_verse(raw: str) -> Verse:
     """One poem, with □ for whatever is not a Chinese character, and its flaw if it has one."""
     lines, stops, flaw, breaks = split_verse(raw)
     text = "".join(lines)
-    if not HAS_HAN.search(text) or is_prose(lines, stops):
+    if not HAS_HAN.search(text) or ("\ufffd" not in text and is_prose(lines, stops)):
         flaw = Flaw.PROSE
     elif _NOT_HAN.search(text):
         flaw = Flaw.LOST
     elif len(lines) == 1:
         flaw = flaw or Flaw.FRAGMENT
+    elif is_free_verse(lines):
+        flaw = Flaw.FREE
     if flaw:
         lines = tuple(_NOT_HAN.sub(LOST, line) for line in lines)
     return Verse(lines, stops, flaw, breaks)

@@ -1,0 +1,177 @@
+"""Where a poem begins and ends: prefaces, doubtful lines, free verse and damage."""
+
+import json
+import re
+
+import pytest
+
+import poetry_core
+from poetry_core import InputError
+from poetry_core.corpus import report
+from poetry_core.corpus.reader import read, read_documents
+from poetry_core.corpus.verse import Flaw
+from poetry_core.paths import STARTER_POEMS
+from poetry_core.poem.script import traditional
+
+SPRING = "楼下玉兰昨夜开，邻家小狗跑过来。\n春风不管人忙碌，自把花香送上台。"
+ANGLER = "一竿垂碧水，半日坐青苔。\n鱼儿不上钩，白鹭却飞来。"
+AUTUMN = "不与百花争艳阳，独开篱下傲寒霜。\n陶公去后知音少，犹向西风吐晚香。"
+READING = (
+    "窗外雨声初歇，案头灯影微黄。一编在手夜偏长。古人如对坐，相与话沧桑。\n"
+    "世事几番翻覆，此心依旧清凉。何须辛苦为名忙。茶烟轻散处，明月过东墙。"
+)
+FREE = "妈妈的手，\n是冬天里的炉火。\n我走得再远，\n也能感觉到温暖。\n啊，妈妈，\n我永远爱你！"
+
+
+def lines(poem):
+    return tuple(re.findall(r"\w+", poem))
+
+
+def titled(text, **how):
+    return [(poem.title, poem.lines) for poem in read(text=text, **how).poems]
+
+
+@pytest.mark.parametrize("layout", ["auto", "one"])
+@pytest.mark.parametrize(
+    "preface",
+    [
+        "晨起推窗，见玉兰初放，欣然命笔",
+        "时逢周末，天气晴好，聊以自娱。",
+        "湖边闲坐，偶得",
+        "步张老师原韵",
+        "（中华通韵）",
+        "平水韵 上平十灰",
+        "初稿",
+    ],
+)
+def test_what_stands_under_a_title_is_neither_title_nor_verse(preface, layout):
+    assert titled(f"春日偶成\n{preface}\n{SPRING}", layout=layout) == [("春日偶成", lines(SPRING))]
+
+
+@pytest.mark.parametrize("layout", ["auto", "one"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "临江仙 夜雨初霁，读东坡集，有感而作。\n",
+        "临江仙 夜雨初霁，读东坡集，有感而作。",
+        "临江仙　小孙已睡，灯下无事，为赋此阕\n",
+        "临江仙（甲辰春，因病家居，戏作。）\n",
+    ],
+)
+def test_a_preface_in_the_row_of_a_tune(opening, layout):
+    (poem,) = read(text=opening + READING, layout=layout).poems
+    assert (poem.tune, poem.lines) == ("临江仙", lines(READING))
+
+
+@pytest.mark.parametrize(
+    "verse",
+    [
+        "呀\n是谁人深夜敲门\n惊起我一枕乡魂\n披衣看\n月满前村\n原来是风过篱根",
+        "戒烟歌\n老张抽烟三十年\n手指熏黄牙不全\n戒戒戒\n莫迟延\n从此清晨去跑步\n省下烟钱买海鲜",
+        "江南雨\n湿青衫\n客里逢春酒半酣\n故园回首隔千岩\n何日挂归帆",
+    ],
+)
+def test_a_first_line_that_could_be_a_title_is_kept_or_reported(verse):
+    corpus = read(text=verse)
+    unsure = tuple(left.excerpt for left in corpus.left_out if left.reason == Flaw.UNSURE.value)
+    assert unsure + corpus.poems[0].lines == lines(verse)
+    assert any("may be part of a poem" in doubt.en for doubt in report.doubts(corpus)) == bool(
+        unsure
+    )
+
+
+def test_the_title_of_a_poem_with_a_form_raises_no_doubt():
+    corpus = read(text="\n".join(("观钓", *lines(ANGLER))))
+    assert (corpus.poems[0].title, corpus.left_out) == ("观钓", [])
+
+
+def test_a_couplet_with_a_slip_and_plain_words_stays_in_its_poem():
+    poem = "视频那畔母亲颜，白发新添两鬓间。\n只说家中都很，不提腰腿步行艰。"
+    assert titled(f"视频\n{poem}\n\n观钓\n{ANGLER}") == [
+        ("视频", lines(poem)),
+        ("观钓", lines(ANGLER)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"母亲\n{FREE}\n\n观钓\n{ANGLER}",
+        json.dumps([{"title": "母亲", "text": FREE}, {"title": "观钓", "text": ANGLER}]),
+        f"路\n人生只是长路上的一个小站\n我们都是它的客人\n谁也不知道下一站\n\n观钓\n{ANGLER}",
+    ],
+)
+def test_free_verse_is_left_out_and_listed(text):
+    corpus = read(text=text)
+    assert [poem.lines for poem in corpus.poems] == [lines(ANGLER)] and corpus.left_out
+
+
+def test_free_verse_can_still_be_checked():
+    assert titled(FREE, layout="one", keep_all=True) == [("", lines(FREE))]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "#每日一诗# 《{title}》{row}\n2023-3-1 来自 iPhone\n",
+        "{poem}\n——《{title}》2021年作\n\n",
+        "<p><b>{title}</b></p><p><b>{paragraphs}</b></p>",
+        "---\ntitle: 近作\n---\n\n## {title}\n\n> 清明回乡，物是人非\n\n{poem}\n\n",
+    ],
+)
+def test_titles_as_blogs_give_them(template):
+    poems = {"观钓": ANGLER, "咏菊": AUTUMN}
+    text = "近作两首，请指正。\n\n" + "".join(
+        template.format(
+            title=title,
+            poem=poem,
+            row=poem.replace("\n", ""),
+            paragraphs=poem.replace("\n", "</b></p><p><b>"),
+        )
+        for title, poem in poems.items()
+    )
+    assert titled(text) == [(title, lines(poem)) for title, poem in poems.items()]
+
+
+@pytest.mark.parametrize(
+    "numbers", [("其一：", "其二："), ("1\n", "2\n"), ("（一）\n", "（二）\n")]
+)
+def test_the_poems_of_a_set_share_its_title(numbers):
+    text = f"杂咏二首\n{numbers[0]}{SPRING}\n{numbers[1]}{AUTUMN}"
+    assert titled(text) == [("杂咏二首", lines(SPRING)), ("杂咏二首", lines(AUTUMN))]
+
+
+def test_a_section_of_untitled_poems_is_no_single_poem():
+    poems = [poem for poem in poetry_core.read(STARTER_POEMS) if len(poem.lines) == 8][:3]
+    corpus = read(text="近作\n" + "\n\n".join(map(str, poems)))
+    assert [poem.lines for poem in corpus.poems] == [poem.lines for poem in poems]
+
+
+def test_a_long_file_of_a_poem_a_line_gives_every_line():
+    poems = [poem.lines for poem in poetry_core.read(STARTER_POEMS)]
+    rows = ["，".join(poem) + "。" for poem in poems * 3]
+    rows[7] = f"《无题》{rows[7]}"
+    corpus = read(text="\n".join(["我的诗选", *rows]), keep_all=True)
+    assert len(rows) > 200 and [poem.lines for poem in corpus.poems] == poems * 3
+    assert corpus.poems[7].title == "无题"
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
+@pytest.mark.parametrize("damage", [b"", b"?", b"\0"])
+def test_a_damaged_byte_neither_shortens_its_poem_nor_costs_another(encoding, damage):
+    first, hit, last = (traditional(poem).encode(encoding) for poem in (ANGLER, AUTUMN, SPRING))
+    for at in range(len(hit)):
+        data = b"\n\n".join((first, hit[:at] + damage + hit[at + 1 :], last))
+        try:
+            poems = read_documents([("file", data)]).poems
+        except InputError as error:
+            assert "damaged bytes" in str(error)
+        else:
+            assert (poems[0].lines, poems[-1].lines) == (lines(ANGLER), lines(SPRING))
+            assert all(len(poem.text) >= 27 for poem in poems[1:-1])
+
+
+def test_a_zero_byte_is_a_lost_character():
+    text = "\n\n".join((ANGLER, AUTUMN.replace("陶", "\0"), SPRING, READING))
+    corpus = read_documents([("file", text.encode("gbk"))])
+    assert [left.reason for left in corpus.left_out] == [Flaw.LOST.value]
