@@ -143,7 +143,7 @@ def _contents(models: dict[str, Model], language: str, progress: Progress) -> tu
         caution=caution(rows),
         corpora={run.measure: run for run in runs.values()},
         spreads=spreads(rows),
-        chart=chart.loss_chart({row.model: runs[row.model].points for row in rows}),
+        chart=chart.loss_chart({row.model: runs[row.model] for row in rows}),
         size=(chart.WIDTH, chart.HEIGHT),
         unaided=kept,
         unaided_how=(UNAIDED_POEMS, UNAIDED_TEMPERATURE),

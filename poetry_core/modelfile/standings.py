@@ -95,8 +95,8 @@ def caution(rows: list[Standing]) -> Text | None:
     if fewest >= _FEW_POEMS:
         return None
     return Text(
-        f"The poems that rank these runs are few ({fewest}), so a gap of a few percent may be chance. A comparison on 1,000 poems or more settles it.",
-        f"用来排名的诗只有 {fewest} 首，几个百分点的差距可能出于偶然。用 1,000 首以上的诗集做对比实验才能分出高下。",
+        f"The poems that rank these runs are few ({fewest}), so a gap of a few percent may be chance. A comparison on a corpus of 1,000 poems or more is much surer.",
+        f"用来排名的诗只有 {fewest} 首，几个百分点的差距可能出于偶然。用 1,000 首以上的诗集做对比实验要可靠得多。",
     )
 
 

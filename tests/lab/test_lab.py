@@ -8,6 +8,7 @@ from conftest import patchwork
 
 import poetry_core
 from poetry_core import InputError
+from poetry_core.lab.chart import loss_chart
 from poetry_core.modelfile.standings import caution, spreads
 from poetry_core.training.data import set_aside
 from poetry_core.training.experiment import variations
@@ -106,6 +107,16 @@ def test_a_report_stands_alone_and_keeps_names_as_text(trained, tmp_path, langua
     assert {row["model"] for row in rows} == {"'=<script>x</script>", "counts"}
     assert len(rows) == sum(len(model.runs[-1].points) for model in models.values())
     assert {row["setting_layers"] for row in rows} == {"2", ""}
+
+
+def test_curves_are_drawn_against_what_the_runs_were_given(trained, starter):
+    runs = {kind: trained[kind].runs[-1] for kind in ("lstm", "gru", "ngram")}
+    chart = loss_chart(runs)
+    lstm, gru, ngram = ([p.split(",") for p in curve.held_out.split()] for curve in chart.curves)
+    assert chart.unit.en == "steps" and lstm[-1][0] == gru[-1][0]
+    assert ngram[0][0] != ngram[1][0] and ngram[0][1] == ngram[1][1]
+    timed = poetry_core.train(starter, seconds=0.1).runs[-1]
+    assert loss_chart(runs | {"timed": timed}).unit.en == "seconds"
 
 
 def test_a_report_does_not_overwrite_a_spreadsheet_of_poems(trained, tmp_path):
