@@ -44,6 +44,7 @@ DAMAGED = Text(
     "no verse can be read in it: it is not text, or has damaged bytes, or is in an encoding other than UTF-8, UTF-16, GBK and Big5 (open it in an editor and save it as UTF-8)",
     "其中读不出诗句：它不是文本，或有损坏的字节，或编码不是 UTF-8、UTF-16、GBK、Big5（请用编辑器打开，另存为 UTF-8）",
 )
+_ZERO_BYTE = re.compile(r"\0(?=[^\0-\x7f])")  # before Chinese it is damage; after it, padding
 _CODE_NAME = re.compile(r".*\.(?:[jt]sx?|py|java|kt|swift|go|rs|c|cpp|cs|php|rb|lua|sql|vue|dart)")
 _CODE = re.compile(
     r"(?:\s|(?://|#|--).*|/\*(?s:.*?)\*/)*+(?:(?:export|const|var|let|import|package|def|class) \S"
@@ -68,7 +69,7 @@ def decode(data: bytes) -> tuple[str, str]:
     text = data.decode(encoding or "utf-8", errors="replace")
     if not encoding or text.count("\ufffd") > 3 + len(text) / 10:
         raise InputError(*DAMAGED)
-    return text.strip("\0").replace("\0", "\ufffd"), encoding  # a zero byte is damage too
+    return _ZERO_BYTE.sub("\ufffd", text), encoding
 
 
 def _read_xml(text: str, layout: str, field: str) -> Parsed:

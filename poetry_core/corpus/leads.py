@@ -56,8 +56,9 @@ def with_leads_apart(parts: list[Part]) -> list[Part]:
         begins = above.kind is not Kind.POEM or first.gap or len(first.lines) >= 4
         may_lead = part.kind is Kind.POEM and begins and len(first.lines) > 1
         is_due = above.rows[0].text.endswith("·")
-        second_stanza = below.rows if is_due and below.kind is Kind.POEM else []
-        lead = _take_lead(part.rows + second_stanza, is_due) if may_lead else None
+        lead = _take_lead(part.rows, is_due) if may_lead else None
+        if may_lead and is_due and not lead and below.kind is Kind.POEM:  # its second stanza
+            lead = _take_lead(part.rows + below.rows, is_due)
         if lead and is_due and lead.text.isalpha():
             above.rows[0].text += lead.text
         elif lead:

@@ -173,5 +173,5 @@ def test_a_damaged_byte_neither_shortens_its_poem_nor_costs_another(encoding, da
 
 def test_a_zero_byte_is_a_lost_character():
     text = "\n\n".join((ANGLER, AUTUMN.replace("陶", "\0"), SPRING, READING))
-    corpus = read_documents([("file", text.encode("gbk"))])
+    corpus = read_documents([("file", f"{text}\0".encode("gbk"))])
     assert [left.reason for left in corpus.left_out] == [Flaw.LOST.value]
