@@ -27,6 +27,11 @@ def shortfalls_of(
     return found
 
 
+def _fixed_lines(rules: Rulebook) -> tuple[str, ...]:
+    fixed = "".join(rules.fixed.get(at, " ") for at in range(sum(rules.form.shape)))
+    return rules.form.split(fixed)
+
+
 def require_possible(model: Model, request: Request, rules: Rulebook, brief: Brief) -> None:
     if unknown := [c for c in han_only(typed(request.start)) if c not in model.vocabulary]:
         some = " ".join(model.openings[:5])
@@ -34,12 +39,21 @@ def require_possible(model: Model, request: Request, rules: Rulebook, brief: Bri
             f"This model has never seen {unknown[0]}, so it cannot start from it. Try {some}.",
             f"这个模型没见过“{unknown[0]}”，无法以它起句。可以试试：{some}。",
         )
-    fixed = "".join(rules.fixed.get(at, " ") for at in range(sum(rules.form.shape)))
-    asked = " ".join((*rules.form.split(fixed), *map(typed, brief.include)))
+    asked = " ".join((*_fixed_lines(rules), *map(typed, brief.include)))
     if both := next((word for word in brief.avoid if word in asked), None):
         raise InputError(
             f"{both} is asked for, and is also to be avoided.", f"“{both}”既要用，又要避开。"
         )
+
+
+def unwritable_names(model: Model, rules: Rulebook, brief: Brief) -> list[str]:
+    """The first name of each subject that the model cannot name, and that nothing fixed names."""
+    lines = _fixed_lines(rules)
+
+    def can_appear(name: str) -> bool:
+        return model.vocabulary.spells(name) or any(name in line for line in lines)
+
+    return [names[0] for names in brief.subjects if not any(map(can_appear, names))]
 
 
 def warnings_for(model: Model, rules: Rulebook, brief: Brief) -> list[Text]:
@@ -67,12 +81,11 @@ def warnings_for(model: Model, rules: Rulebook, brief: Brief) -> list[Text]:
                 f"韵书未收“{unheard}”，平仄与押韵未经核对。",
             )
         )
-    for names in brief.subjects:
-        if not any(map(model.vocabulary.spells, names)):
-            notes.append(
-                Text(
-                    f"This model lacks the characters to write {names[0]}.",
-                    f"这个模型认识的字写不出“{names[0]}”。",
-                )
+    for name in unwritable_names(model, rules, brief):
+        notes.append(
+            Text(
+                f"This model lacks the characters to write {name}.",
+                f"这个模型认识的字写不出“{name}”。",
             )
+        )
     return notes

@@ -16,7 +16,8 @@ _TRIES = 8
 
 
 def _gaps(lines: Sequence[str], word: str, random: Random) -> list[tuple[int, int]]:
-    """The lines and columns at which the word has room, those on a word's boundary first."""
+    """The lines and columns at which the word has room. The starts of lines come first, since a word
+    reads best where nothing has to lead up to it, and then the other boundaries of words."""
     gaps = [
         (number, column)
         for number, line in enumerate(lines)
@@ -24,7 +25,12 @@ def _gaps(lines: Sequence[str], word: str, random: Random) -> list[tuple[int, in
         if line.startswith(LOST * len(word), column)
     ]
     random.shuffle(gaps)
-    return sorted(gaps, key=lambda gap: gap[1] not in word_starts(len(lines[gap[0]])))
+
+    def awkwardness(gap: tuple[int, int]) -> tuple[bool, bool]:
+        number, column = gap
+        return column > 0, column not in word_starts(len(lines[number]))
+
+    return sorted(gaps, key=awkwardness)
 
 
 def _placings(

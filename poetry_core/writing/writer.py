@@ -10,12 +10,18 @@ import torch
 
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import Poem
-from poetry_core.poem.script import typed
+from poetry_core.poem.script import traditional, typed
 from poetry_core.prosody.forms import COUPLET
-from poetry_core.text import Text
+from poetry_core.text import InputError, Text
 from poetry_core.writing.brief import Brief, understand
 from poetry_core.writing.critic import Critic
-from poetry_core.writing.notes import TOO_FEW, require_possible, shortfalls_of, warnings_for
+from poetry_core.writing.notes import (
+    TOO_FEW,
+    require_possible,
+    shortfalls_of,
+    unwritable_names,
+    warnings_for,
+)
 from poetry_core.writing.outcome import poem_of
 from poetry_core.writing.placing import placed
 from poetry_core.writing.prompts import manners_for, prompt_for, with_a_subject
@@ -106,9 +112,10 @@ class _Writer:
         )
 
     def _candidates(
-        self, request: Request, rules: Rulebook, briefs: Sequence[Brief]
+        self, request: Request, rules: Rulebook, briefs: Sequence[Brief], searches: int = 1
     ) -> list[list[Candidate]]:
-        """Some for each of the briefs, which may differ in their titles alone."""
+        """Some for each of the briefs, which may differ in their titles alone. A round's time is
+        shared among this many `searches`."""
         model, lines = self.model, len(rules.form.shape)
         wording = Wording(model, rules, briefs[0])
         if self.searches and not (request.topic or briefs[0].words or rules.fixed):
@@ -123,7 +130,7 @@ class _Writer:
             [prompt_for(brief, manner, lines, self.random) for _ in range(_PROMPTS)]
             for brief, manner in in_manners
         ]
-        room = _ROUND_CHARACTERS // (sum(rules.form.shape) * len(briefs))
+        room = _ROUND_CHARACTERS // (sum(rules.form.shape) * len(briefs) * searches)
         search = Search(model, Critic(model, rules, briefs[0], wording), request, self.generator)
         return search.run(prompts, width=min(max(room, _NARROWEST), _WIDEST))
 
@@ -149,11 +156,29 @@ class _Writer:
             poem._replace(title=title), form.name, self.seed, copied, tuple(notes), brief
         )
 
-    def _with_words_placed(self, request: Request, rules: Rulebook, brief: Brief) -> Written:
-        request = placed(request, rules, brief.include, self.random)
+    def _alone(self, request: Request, brief: Brief) -> Written:
+        """A poem whose words are placed has rules of its own, and so a search of its own."""
         rules = compile_request(request)
-        (finalists,) = self._candidates(request, rules, [brief])
+        (finalists,) = self._candidates(request, rules, [brief], searches=min(request.n, _ROUND))
         return self._finish(request, rules, brief, finalists)
+
+    def _with_words_placed(self, request: Request, rules: Rulebook, brief: Brief) -> Written:
+        return self._alone(placed(request, rules, brief.include, self.random), brief)
+
+    def _with_names_placed(self, request: Request, rules: Rulebook, brief: Brief) -> Written | None:
+        """A poem with the subjects that the model cannot spell, or with as many as have room."""
+        names = unwritable_names(self.model, rules, brief)
+        if request.traditional:  # what is placed is shown as it stands
+            names = [traditional(name) for name in names]
+        included = [typed(word) for word in brief.include]
+        names = [name for name in names if not any(typed(name) in word for word in included)]
+        for count in range(len(names), 0, -1):
+            try:
+                with_names = placed(request, rules, [*brief.include, *names[:count]], self.random)
+            except InputError:
+                continue
+            return self._alone(with_names, brief)
+        return None
 
     def _briefs(self, rules: Rulebook, brief: Brief, wanted: int) -> list[Brief]:
         """Those of the next round."""
@@ -169,6 +194,9 @@ class _Writer:
         spells = self.model.vocabulary.spells
         can_weave = self.searches and all(typed(w) == w and spells(w) for w in brief.include)
         while wanted := request.n - len(self.poems):
+            if self.searches and (named := self._with_names_placed(request, rules, brief)):
+                self.poems.append(named)
+                continue
             if brief.include and not can_weave:
                 self.poems.append(self._with_words_placed(request, rules, brief))
                 continue

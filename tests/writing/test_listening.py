@@ -226,3 +226,42 @@ def test_a_topic_fills_only_the_fields_that_are_open(shipped):
     told = filled(Request("七绝", topic="五言对联，押阳韵", rhyme="东"))
     assert (told.form, told.template, told.rhyme) == ("七绝", "", "东")
     assert filled(Request(topic="秋月，押阳韵", is_settled=True)).rhyme == ""
+
+
+def is_said_to_be_missing(poem):
+    return any("lacks the characters" in note.en for note in poem.notes)
+
+
+@pytest.mark.parametrize(
+    "request_", [{}, {"form": "浣溪沙"}, {"form": "对联"}, {"acrostic": "平安喜乐"}]
+)
+def test_a_subject_that_the_model_cannot_spell_is_written(shipped, request_):
+    assert not shipped.vocabulary.spells("饺子")
+    (poem,) = write(shipped, topic="dumplings", include="雪", seed=0, **request_)
+    assert any("饺子" in line for line in poem.lines) and "雪" in str(poem)
+    assert not is_said_to_be_missing(poem)
+    assert not poetry_core.check(poem.lines, form=poem.form).faults
+
+
+def test_each_poem_starts_a_line_of_its_own_choice_with_the_subject(trained):
+    def batch():
+        return write(trained["lstm"], topic="咖啡", form="五绝", n=4, seed=0)
+
+    poems = batch()
+    lines = {[line[:2] for line in poem.lines].index("咖啡") for poem in poems}
+    assert len(lines) > 1 and texts(poems) == texts(batch())
+
+
+def test_a_placed_subject_is_in_the_poems_script(shipped):
+    assert "餃子" in str(write(shipped, topic="饺子", traditional=True, seed=0)[0])
+    poem = str(write(shipped, topic="饺子", include="餃子", seed=0)[0])
+    assert "餃子" in poem and "饺" not in poem
+
+
+def test_subjects_with_no_room_are_noted_and_the_main_one_comes_first(shipped):
+    def poem_in(template):
+        return write(shipped, words="饺子 咖啡", template=template, seed=0)[0]
+
+    one = poem_in("__依山尽/黄河入海流/欲穷千里目/更上一层_")
+    assert one.lines[0] == "饺子依山尽" and any("write 咖啡" in note.en for note in one.notes)
+    assert is_said_to_be_missing(poem_in("_日依山尽/黄河入海流/欲穷千里目/更上一层_"))
