@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
 import torch
 from torch import Tensor
@@ -81,6 +81,27 @@ class Model:
     def copies(self, lines: Sequence[str]) -> list[bool]:
         """For each line, whether it was among the training poems."""
         return find_copies(self.fingerprints, lines)
+
+    def _recited_positions(self, text: str) -> set[int]:
+        """Those within training lines that follow one another. A fingerprint is sometimes wrong,
+        so among this many spans a lone match proves little."""
+        spans = [range(at, at + size) for size in (5, 7) for at in range(len(text) - size + 1)]
+        matches = list(compress(spans, self.copies([text[s.start : s.stop] for s in spans])))
+        starts, stops = {span.start for span in matches}, {span.stop for span in matches}
+        return {at for span in matches if span.start in stops or span.stop in starts for at in span}
+
+    def recites(self, lines: Sequence[str]) -> list[bool]:
+        """For each line of one poem, whether it is copied. A textbook network knows nothing of lines,
+        so its copies start anywhere: a line counts if most of it lies within training lines."""
+        if not self.config.plain:
+            return self.copies(lines)
+        covered = self._recited_positions("".join(lines))
+        recited, start = [], 0
+        for line, is_copy in zip(lines, self.copies(lines), strict=True):
+            inside = covered.intersection(range(start, start + len(line)))
+            recited.append(is_copy or 2 * len(inside) > len(line))
+            start += len(line)
+        return recited
 
     def has_read(self, poem: Poem) -> bool:
         return 2 * sum(self.copies(poem.lines)) > len(poem.lines)

@@ -136,7 +136,7 @@ class Desk:
         if self.draft.is_traditional and not is_own:
             word = traditional(word)
         draft = self._filled(word, is_own)
-        copied = tuple(model.copies(draft.lines)) if self.copied else ()
+        copied = tuple(model.recites(draft.lines)) if self.copied else ()
         return self.then(replace(self, draft=draft, copied=copied, notes=()))
 
     def read_as(self, model: Model, name: str) -> "Desk":

@@ -151,7 +151,7 @@ class _Writer:
         title = brief.title or title_from(poem)
         if request.traditional:
             title = in_traditional(title, brief.own)
-        copied = tuple(model.copies(poem.lines))
+        copied = tuple(model.recites(poem.lines))
         return Written(
             poem._replace(title=title), form.name, self.seed, copied, tuple(notes), brief
         )

@@ -90,3 +90,18 @@ def test_a_report_comes_as_one_download(trained):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         assert "损失曲线" in archive.read("report.html").decode()
         assert "\n甲," in archive.read("report.csv").decode()
+
+
+def test_a_textbook_networks_recital_is_marked_wherever_its_lines_fall(starter):
+    model = poetry_core.train(starter, preset="textbook", steps=1)
+    poem = next(poem for poem in starter if poem.form == "七律" and model.has_read(poem))
+    shifted = [poem.text[at : at + 7] for at in range(3, 31, 7)]
+    assert not any(model.copies(shifted))
+    assert model.recites(shifted) == [False, True, True, True]  # the first is mostly a fragment
+    assert not any(model.recites([line[::-1] for line in shifted]))
+    one_match = [
+        shifted[0][::-1],
+        shifted[1][:4][::-1] + poem.lines[0][:3],
+        poem.lines[0][3:] + "甲乙丙",
+    ]
+    assert not any(model.recites(one_match))
