@@ -132,13 +132,14 @@ def wholeness(lines: Lines) -> float:
     if count < 4:
         return -5 if count == 2 else -7
     if length and count % 2 == 0:
-        is_named = length > 4 and count in (4, 8) and rhyme(lines[1], lines[-1])
-        return -2 + 2 * rhyme(lines[-3], lines[-1]) + 1.5 * is_named
+        ends_in_rhyme = rhyme(lines[-3], lines[-1])
+        is_named = shape_of(lines) in FORM_OF_SHAPE and rhyme(lines[1], lines[-1])
+        return -2 + 2 * ends_in_rhyme + 1.5 * is_named
     if fits_a_tune(lines):
-        return min(count / 2, 6) - 1
+        return min(count / 2, 6) - 1  # a long shape is seldom matched by chance
     if count in (4, 8) and loose_metre(lines):
         return -1
-    return -7 if length > 4 else -3
+    return -7 if length > 4 else -3  # a line too many or too few; or irregular verse
 
 
 def tune_points(lines: Lines, lengths: Collection[int]) -> float:

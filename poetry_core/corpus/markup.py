@@ -31,33 +31,29 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Any:
     return etree.fromstring(data, parser)
 
 
+def _inner_text(element: Any) -> str:
+    etree.strip_elements(element, "{*}note", "{*}rt", "{*}sup", with_tail=False)
+    for line_break in element.iter("{*}br", "{*}lb", "{*}p"):
+        line_break.tail = "\n" + (line_break.tail or "")
+    return "".join(element.itertext()).strip()
+
+
 def xml_tree(element: Any) -> Any:
     """An element in the shape that JSON would give it."""
-    children = list(element.iterchildren("*"))
-    texts = [element.text, *(child.tail for child in element)]
-    fields: dict[str, list[Any]] = {}
-    if not children or any(text and text.strip() for text in texts):
-        etree.strip_elements(element, "{*}note", "{*}rt", "{*}sup", with_tail=False)
-        for line_break in element.iter("{*}br", "{*}lb", "{*}p"):
-            line_break.tail = "\n" + (line_break.tail or "")
-        text = "".join(element.itertext()).strip()
-        if not any(role_of(name) or HAS_HAN.search(value) for name, value in element.items()):
-            return text
-        if role_of(etree.QName(element).localname) in ("title", "author") or len(text) < 10 * bool(
-            text
-        ):
-            return text
-        fields["text"], children = [text], []
-    for child in children:
-        fields.setdefault(etree.QName(child).localname, []).append(xml_tree(child))
-    merged = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
-    if (
-        len(merged) == 1
-        and role_of(etree.QName(element).localname) == "verse"
-        and not element.keys()
-    ):
-        return merged.popitem()[1]  # <content><line>…</line><line>…</line></content>
-    return dict(element.items()) | merged
+    attributes, role = dict(element.items()), role_of(etree.QName(element).localname)
+    own_texts = [element.text, *(child.tail for child in element)]
+    if element.find("*") is None or any(text and text.strip() for text in own_texts):
+        text = _inner_text(element)
+        has_labels = any(role_of(name) or HAS_HAN.search(value) for name, value in element.items())
+        is_a_label = role in ("title", "author") or 0 < len(text) < 10
+        return attributes | {"text": text} if has_labels and not is_a_label else text
+    found: dict[str, list[Any]] = {}
+    for child in element.iterchildren("*"):
+        found.setdefault(etree.QName(child).localname, []).append(xml_tree(child))
+    fields = {name: values[0] if len(values) == 1 else values for name, values in found.items()}
+    if len(fields) == 1 and role == "verse" and not attributes:
+        return fields.popitem()[1]  # <content><line>…</line><line>…</line></content>
+    return attributes | fields
 
 
 def html_text(page: str) -> str:

@@ -189,47 +189,62 @@ def _parts_of_one(value: Any) -> str:
     return "" if nested or (len(texts) > 1 and _lists_poems(texts)) else "\n".join(texts)
 
 
-def _walk(node: Any, inherited: Record, is_only: bool = True) -> Iterator[Record]:
-    """Every record in a tree. Each inherits the title and author of those around it. A list of
-    couplets is one poem, unless it is the only thing in the tree and nothing holds it together."""
-    if isinstance(node, list) and not (_as_text(node) and isinstance(node[0], str)):
-        for item in node:
-            yield from _walk(item, inherited, is_only and len(node) == 1)
-    elif isinstance(node, list | str):
-        items = node if isinstance(node, list) else []
-        has_poem = any(map(is_whole_poem, items))  # or a stanza as long as one
-        is_many = has_poem and (_lists_poems(items) or not all(map(_STOP.search, items)))
-        is_many = is_many or ((has_poem or is_only) and _lists_quotations(items))
-        for text in items if is_many else [_as_text(node) or ""]:
-            yield inherited | {"text": text}
+def _list_records(items: list[Any], inherited: Record) -> Iterator[Record]:
+    """A list of strings is the lines of one poem, unless it holds whole poems."""
+    text = _as_text(items) if items and isinstance(items[0], str) else None
+    if text is None:
+        for item in items:
+            yield from _records(item, inherited)
+        return
+    has_a_poem = any(map(is_whole_poem, items))  # or a stanza as long as one
+    has_titles = not all(map(_STOP.search, items))
+    is_many = has_a_poem and (has_titles or _lists_poems(items) or _lists_quotations(items))
+    for each in items if is_many else [text]:
+        yield inherited | {"text": each}
+
+
+def _object_records(node: dict[str, Any], inherited: Record) -> Iterator[Record]:
+    """Its own record, then those inside it, which inherit its title and author."""
+    roles = set(map(role_of, node))
+    record = {key: value for key, value in inherited.items() if role_of(key) not in roles}
+    children = {}
+    for key, value in node.items():
+        may_list = isinstance(value, list) and (key == "poems" or roles.isdisjoint(_LABELS))
+        if (text := _as_text(value)) is not None and not (may_list and _lists_poems(value)):
+            record[key] = text
+        elif role_of(key) in ("verse", *_LABELS) and (parts := _parts_of_one(value)):
+            record[key] = parts
+        elif role_of(key) != "note":
+            children[key] = value
+    yield record
+    for key, child in children.items():
+        labels = {name: record[name] for name in record if role_of(name) in ("author", "title")}
+        if isinstance(child, dict) and any(map(role_of, child)) and HAS_HAN.search(key):
+            labels["title"] = key
+        yield from _records(child, labels)
+
+
+def _records(node: Any, inherited: Record) -> Iterator[Record]:
+    """Every record in a tree."""
+    if isinstance(node, str | list):
+        yield from _list_records(node if isinstance(node, list) else [node], inherited)
     elif isinstance(node, dict):
-        roles = set(map(role_of, node))
-        if roles == {""} and all(map(HAS_HAN.search, node)) and _lists_poems([*node.values()]):
-            for title, value in node.items():  # an index: {"春晓": "春眠…"}
-                yield from _walk(value, inherited | {"title": title})
-            return
-        record = {key: value for key, value in inherited.items() if role_of(key) not in roles}
-        children = []
-        for key, value in node.items():
-            text = value if isinstance(value, str) else _as_text(value)
-            may_list = text is not value and (key == "poems" or roles.isdisjoint(_LABELS))
-            is_quotes = is_only and may_list and text and roles == {""} and _lists_quotations(value)
-            if text is not None and not (is_quotes or (may_list and _lists_poems(value))):
-                record[key] = text
-            elif role_of(key) in ("verse", *_LABELS) and (parts := _parts_of_one(value)):
-                record[key] = parts
-            elif role_of(key) != "note":
-                children.append((key, value))
-        yield record
-        for key, child in children:
-            kept = {name: record[name] for name in record if role_of(name) in ("author", "title")}
-            is_titled = isinstance(child, dict) and any(map(role_of, child)) and HAS_HAN.search(key)
-            labels = kept | {"title": key} if is_titled else kept
-            yield from _walk(child, labels, is_only and len(node) == 1)
+        has_titles = all(HAS_HAN.search(key) and not role_of(key) for key in node)
+        if has_titles and _lists_poems([*node.values()]):  # an index: {"春晓": "春眠…"}
+            for title, value in node.items():
+                yield from _records(value, inherited | {"title": title})
+        else:
+            yield from _object_records(node, inherited)
 
 
 def read_tree(tree: Any, layout: str, field: str) -> Parsed:
-    records = list(_walk(tree, {}))
+    core = tree  # what is left inside wrappers such as {"quotes": […]}
+    while isinstance(core, list | dict) and len(core) == 1:
+        core = next(iter(core.values() if isinstance(core, dict) else core))
+    is_strings = isinstance(core, list) and all(isinstance(item, str) for item in core)
+    if is_strings and not field and _lists_quotations(core):
+        tree = [{"text": item} for item in core]
+    records = list(_records(tree, {}))
     return read_records(records, range(1, len(records) + 1), layout, field)
 
 

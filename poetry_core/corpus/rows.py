@@ -42,10 +42,10 @@ class Row:
         return self.alike - max(self.habit, 0)
 
 
-_LAST_MARK = re.compile(
+_LAST_MARK = re.compile(  # the stop that ends a row, before any note or footnote mark
     rf"([{STOPS}])(?!(?<=\d.)\d)(?:[（(][^（()）]*[）)]|[^{HAN}{STOPS}□]){{0,12}}+$"
 )
-_MARKUP = re.compile(
+_MARKUP = re.compile(  # of Markdown, HTML and microblogs
     r"^(?:#\w+#|[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]{0,99}>){1,20}$"
     r"|!\[[^\[\]]*\]\([^()]*\)|\*\*|(?<=\s{3})\s+"
 )
@@ -59,16 +59,17 @@ _NUMERAL = "[一二三四五六七八九十百千〇零]+"
 BARE = re.compile(  # a row with no label, number, lead or signature
     f"(?!{_NUMERAL}、)[{HAN}□]++[，。、？！；][{HAN}□，。、？！；]*+"
 )
-_NUMBER = re.compile(
+_NUMBER = re.compile(  # 1. or ① or （一） or 其一 or 一、, but no year or date
     rf"(?!(?:19|20)\d\d[{HAN}])卷?\d++(?:[_-]\d+)?(?![年月/]|[.:-]\d)(?:[.．、)）:：,]\s*|\s+|(?=[{HAN}《【])|$)|[①-⑳]\s*"
     rf"|[（(\[【](?:\d+|其?{_NUMERAL})[）)\]】]\s*|[其之卷第]{_NUMERAL}首?(?:[\s:：.、]+|$)"
     rf"|{_NUMERAL}(?:$|[、.．](?=[^，。]*$|.{{20}}))"
 )
 _RUN_ON = re.compile(rf"(?:(?:\w{{5}}|\w{{7}})[{STOPS}])++\s*")  # one row, of maybe many poems
+_RULE = re.compile(r"(?!>$)[\W\d_]*|<\|\w+\|>")  # ----, a date or a number
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
 _OPEN_NOTE = re.compile(r"[（(〔\[][^）)〕\]]*$")
 _SEPARATOR = re.compile(r"(?:[:：|》】\s]|<s\d>|——|--)+")
-_SIGNATURE = re.compile(
+_SIGNATURE = re.compile(  # ——李白 or 2023.5.1, at the end of a row
     rf"(?:——|―|--|(?<=[{STOPS}])\s?(?:—|\d{{4}}\D))[^。！？]{{1,30}}[^{STOPS}]$"
 )
 
@@ -145,40 +146,48 @@ def _with_signature_apart(text: str) -> tuple[str, list[Row]]:
     return text, []
 
 
+def _labelled(text: str, labels: set[str]) -> Row | None:
+    """A row such as 作者：李白, whose label is a usual one or one that the file repeats."""
+    found = _LABEL.match(text)
+    if not found:
+        return None
+    label, rest = found[1] or found[2], text[found.end() :]
+    is_a_title = re.match(r"[^，。]*:.*，", rest)  # 无题:李商隐:相见时难别亦难，…
+    if not role_of(label) and (label not in labels or is_a_title):
+        return None
+    row = _weighed(rest) if rest or role_of(label) == "note" else Row("", (), SURE)
+    row.label, row.opens = label, label[0] != "下"  # 下联 and 下阕 go on from 上
+    return row
+
+
+def _paragraphs(raw: str) -> list[str]:
+    """The rows in a line that holds several: <p>…</p><p>…</p>, or 上联：… 下联：… outside a note."""
+    lead, *halves = _HALF.split(raw)
+    if len(halves) > 2 and not re.search("[，。]|[注析评評].?[:：】]", lead):
+        return [lead.strip(), *map("{}：{}".format, halves[::2], map(str.strip, halves[1::2]))]
+    return _PARAGRAPH.split(raw)
+
+
 def _parsed(raw: str, labels: set[str]) -> list[Row]:
     """Nothing for a row that says nothing of the poems: a page number, pinyin, English, markup."""
     if BARE.fullmatch(raw):
         return [_weighed(raw)]
-    if len(paragraphs := list(filter(None, _PARAGRAPH.split(raw)))) > 1:
+    if len(paragraphs := list(filter(None, _paragraphs(raw)))) > 1:
         return [row for paragraph in paragraphs for row in _parsed(paragraph, labels)]
     text = closed_up(_MARKUP.sub("", html.unescape(raw)))
     if not HAS_HAN.search(text) and "□" not in text:
-        is_rule = re.fullmatch(r"[\W\d_]*|<\|\w+\|>", raw) and raw != ">"
-        return [Row(text, (), SURE)] if is_rule else []
-    lead, *halves = _HALF.split(text)  # 上联：… 下联：…, but not in a note
-    if len(halves) > 2 and not re.search("[，。]|[注析评評].?[:：】]", lead):
-        halves = [lead, *map("{}：{}".format, halves[::2], halves[1::2])]
-        return [row for half in halves if half for row in _parsed(half.strip(), labels)]
-    found = _LABEL.match(text)
-    label = (found[1] or found[2]) if found else ""
-    is_lead = found and label in labels and re.match(r"[^，。]*:.*，", text[found.end() :])
-    if found and (role_of(label) or (label in labels and not is_lead)):
-        is_bare = found.end() == len(text) and role_of(label) != "note"
-        row = Row("", (), SURE) if is_bare else _weighed(text[found.end() :])
-        row.label, row.opens = label, label[0] != "下"
-        return [row]
+        return [Row(text, (), SURE)] if _RULE.fullmatch(raw) else []
+    if labelled := _labelled(text, labels):
+        return [labelled]
     if _PAGE.fullmatch(text):
         return []
     number = _NUMBER.match(text)
     if number and not (text[0] == "[" and metre(split_verse(text).lines)):  # [千]山鸟飞绝
         text = text[number.end() :]
     text, signature = _with_signature_apart(text)
-    rows = (
-        [Row(text, (), 2 * SURE, is_marked=True)]
-        if not text or _HEADING.match(raw)
-        else _with_lead_apart(text)
-    )
-    rows[0].heading += 3 * bool(number) + 4 * raw.startswith("**")
+    is_marked = not text or _HEADING.match(raw)
+    rows = [Row(text, (), 2 * SURE, is_marked=True)] if is_marked else _with_lead_apart(text)
+    rows[0].heading += (3 if number else 0) + (4 if raw.startswith("**") else 0)
     rows[0].opens = bool(number)
     return rows + signature
 

@@ -46,9 +46,9 @@ class _Reading(NamedTuple):
 
 
 _ORDER = {  # the points for each kind, coming after a poem, a heading or prose
-    Kind.POEM: (0.0, 1.5, 1.5),
-    Kind.HEADING: (0.0, 0.0, 0.0),
-    Kind.PROSE: (-1.5, 0.5, 0.0),
+    Kind.POEM: (0, 1.5, 1.5),
+    Kind.HEADING: (0, 0, 0),
+    Kind.PROSE: (-1.5, 0.5, 0),
 }
 _SAMPLE = 400  # rows that are enough to learn a file's habits from
 _CLEAR = 4  # points beyond which a row or a seam is not weighed again, to save time
@@ -84,7 +84,8 @@ def _follow_labels(rows: list[Row]) -> None:
 
 def _next_part(best: list[_Reading], kind: Kind, index: int, row: Row) -> _Reading:
     """The best reading in which a part of this kind begins at this row."""
-    own, after_its_kind = ((0, row.parted), (row.heading, 0), (row.prose, row.alike))[kind]
+    own = (0, row.heading, row.prose)[kind]
+    after_its_kind = (row.parted, 0, row.alike)[kind]
     points, before = max(
         (one.points + _ORDER[kind][one.kind] + after_its_kind * (one.kind is kind), one)
         for one in best
@@ -116,7 +117,7 @@ def _best_reading(rows: list[Row]) -> list[Part]:
         row = rows[start]
         kinds = (Kind.HEADING, Kind.PROSE) if stop == start + 1 else ()
         others = [_next_part(best, kind, start, row) for kind in kinds]
-        if not row.lines or row.heading > _MARGIN:
+        if not row.lines or row.heading > _MARGIN:  # no verse, so every poem ends here
             best, unfinished = others, []
             continue
         poems = [one.plus(row.joined) for one in unfinished]

@@ -166,7 +166,8 @@ def read_verse(raw: str) -> Verse:
     """One poem, with □ for whatever is not a Chinese character, and its flaw if it has one."""
     lines, stops, flaw, breaks = split_verse(raw)
     text = "".join(lines)
-    if not HAS_HAN.search(text) or ("\ufffd" not in text and is_prose(lines, stops)):
+    is_damaged = "\ufffd" in text  # damage can swallow a stop, which leaves a line as long as prose
+    if not HAS_HAN.search(text) or (not is_damaged and is_prose(lines, stops)):
         flaw = Flaw.PROSE
     elif _NOT_HAN.search(text):
         flaw = Flaw.LOST
