@@ -11,6 +11,7 @@ from poetry_core.poem.record import FORM_OF_SHAPE, shape_of
 from poetry_core.prosody.tunes import tune_in
 
 _CLEAR_VERSE = -0.3  # points for prose, for each character
+_ENOUGH = 40  # rows to show how a poem is built
 
 
 def fills_its_tune(rows: list[Row]) -> bool:
@@ -33,6 +34,7 @@ def _belongs(row: Row, poem: list[Row], gap: int) -> bool:
     its rhyme or its four-character beat."""
     if not row.lines or not row.mark or row.label or row.prose >= SURE:
         return False
+    poem = poem[-_ENOUGH:]
     lines, shape = lines_of(poem), shape_of(row.lines)
     rhymed = [rhyme(line, lines[-1]) for line in row.lines]
     if (length := metre(lines)) > 4:
@@ -92,7 +94,8 @@ def unsure_rows(rows: list[Row], poems: list[list[Row]]) -> Iterator[Row]:
     And those cut from a poem's own row."""
     poem_of = {row: poem for poem in poems for row in poem}
     for above, below in pairwise(rows):
-        if below.alike and (above in poem_of) != (below in poem_of):
+        touches = below.alike or (above.mark and below.mark and not below.gap)
+        if touches and (above in poem_of) != (below in poem_of):
             inside, outside = (above, below) if above in poem_of else (below, above)
             is_faint = outside.prose < SURE / 4 and not tune_in(outside.text)
             is_cut_off = outside.place == inside.place

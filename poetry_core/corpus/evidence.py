@@ -103,6 +103,12 @@ def rhymed_share(lines: Lines) -> float:
     return rhymed / max(len(lines) - 1, 1)
 
 
+def keeps_tones(lines: Lines) -> bool:
+    """A rough test of regulated verse: most lines change tone from character 2 to character 4."""
+    changing = sum(len(_tones(line[1]) | _tones(line[3])) == 2 for line in lines)
+    return changing >= 0.75 * len(lines)
+
+
 @cache
 def _tune_shapes(length: int) -> frozenset[Shape]:
     return frozenset(tune.shape for tune in patterns_by_length().get(length, ()))

@@ -62,25 +62,28 @@ def poems_promised(title: str) -> int:
     return _COUNTS.get(found[1], 0) if found else 0
 
 
+def _words_of(heading: str) -> list[str]:
+    """Without dates, numbers and dynasties. A tune stays joined to its title."""
+    text = re.sub(r"\s*([·•・])\s*", r"\1", _DATE.sub(" ", heading.rstrip("·")))
+    return [word for word in _PARTS.split(text) if not _FILLER.fullmatch(word)]
+
+
 @lru_cache(4096)
 def title_and_author(headings: tuple[str, ...]) -> tuple[str, str]:
     """From the rows above a poem, such as `春晓 孟浩然`, `孟浩然：春晓`, or `《春晓》` and `唐·孟浩然`."""
-    author, rows = "", []
+    author, rows = "", {}
     for heading in headings:
         if credit := _CREDIT.search(heading):
             author, heading = credit[1] or credit[2], heading.replace(credit[0], " ")
-        parts = _PARTS.split(re.sub(r"\s*([·•・])\s*", r"\1", _DATE.sub(" ", heading.rstrip("·"))))
-        rows.append([part for part in parts if not _FILLER.fullmatch(part)])
-    parts = [part for row in rows for part in row]
-    is_credit = any(
-        heading.startswith(DASHES) for heading, row in zip(headings, rows, strict=True) if row
-    )
-    if parts and (len(parts) > 1 or is_credit) and not author:
-        likeliest = max(parts[::-1], key=name_points)
+        if found := _words_of(heading):
+            rows[heading] = found
+    words = [word for row in rows.values() for word in row]
+    if not author and (len(words) > 1 or any(heading.startswith(DASHES) for heading in rows)):
+        likeliest = max(reversed(words), key=name_points)
         author = likeliest if name_points(likeliest) > 0 else ""
     titles, asides = list[str](), list[str]()
-    for heading, row in zip(headings, rows, strict=True):
-        if title := " ".join(part for part in row if part != author):
+    for heading, row in rows.items():
+        if title := " ".join(word for word in row if word != author):
             is_aside = heading.startswith(DASHES) or ("《" not in heading and _ASIDE.search(title))
             (asides if is_aside else titles).append(title)
     *above, title = titles or asides[:1] or [""]

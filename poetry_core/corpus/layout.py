@@ -5,7 +5,7 @@ from itertools import pairwise, starmap
 from statistics import fmean
 
 from poetry_core.corpus.edges import fills_its_tune, unsure_rows, with_stanzas
-from poetry_core.corpus.evidence import has_a_form, metre, rhyme, stands_alone
+from poetry_core.corpus.evidence import has_a_form, keeps_tones, metre, rhyme, stands_alone
 from poetry_core.corpus.headings import poems_promised
 from poetry_core.corpus.leads import with_leads_apart
 from poetry_core.corpus.parsed import Alternative, Entry, Parsed, count_chinese
@@ -48,7 +48,8 @@ def _is_a_poem(above: list[Row], piece: list[Row]) -> bool:
     if fills_its_tune(piece) or (len(lines) >= 8 and metre(lines) > 4 and piece[0].gap):
         return True
     keeps_the_rhyme = above and len(lines) == 4 and runs_on(above[-1], lines) == KEPT
-    return stands_alone(lines) and not keeps_the_rhyme
+    is_set_off = piece[0].gap > 0 or (metre(lines) > 4 and keeps_tones(lines))
+    return is_set_off and stands_alone(lines) and not keeps_the_rhyme
 
 
 def _detect(passage: Passage) -> tuple[str, bool]:
@@ -66,7 +67,7 @@ def _detect(passage: Passage) -> tuple[str, bool]:
     alone = fmean(starmap(_is_a_poem, pairwise([[], *pieces])))
     is_one_row = pieces[0][0].place == pieces[-1][-1].place
     is_section = count > LONGEST_POEM or not (passage.headings or is_one_row)
-    if alone <= 0.6 and not is_section:
+    if alone <= (0.6 if pieces[-1][0].gap else 0.7) and not is_section:
         return "headings", alone > 0.4
     unmarked = sum(not piece[0].gap and len(piece[0].lines) < 4 for piece in pieces[1:])
     return "rhyme", 2 * unmarked >= len(pieces) and alone < 0.7

@@ -80,6 +80,16 @@ def test_a_first_line_that_could_be_a_title_is_kept_or_reported(verse):
     )
 
 
+def test_a_ballad_that_loses_an_uneven_row_says_so():
+    opening = "卖菜翁，卖菜翁，年过七十住城东。"
+    ballad = f"{SPRING}\n{AUTUMN}\n担头青菜带霜红，换得归来米半笼。"
+    corpus = read(text=f"卖菜翁\n{opening}\n{ballad}\n\n观钓\n{ANGLER}")
+    unsure = [left.excerpt for left in corpus.left_out if left.reason == Flaw.UNSURE.value]
+    assert "".join(unsure) + "".join(map(str, corpus.poems[:-1])) == opening + ballad.replace(
+        "\n", ""
+    )
+
+
 def test_the_title_of_a_poem_with_a_form_raises_no_doubt():
     corpus = read(text="\n".join(("观钓", *lines(ANGLER))))
     assert (corpus.poems[0].title, corpus.left_out) == ("观钓", [])
