@@ -12,10 +12,14 @@ from poetry_core.writing.focus import EVENTS, focus_of, unique
 from poetry_core.writing.mentions import Found, find_subjects
 from poetry_core.writing.request import Request
 from poetry_core.writing.titles import can_be_title, title_for
-from poetry_core.writing.wishes import Settings, literal_words, read_wishes
+from poetry_core.writing.wishes import Settings, asks_for_any_poem, literal_words, read_wishes
 
 MOST_SUBJECTS = 3
 LONGEST_TITLE = 40
+NOTHING_TO_HIDE = Text(
+    "An acrostic needs the characters to hide. Give them like this: 藏头诗：生日快乐.",
+    "藏头诗要有可藏的字，请这样写明：“藏头诗：生日快乐”。",
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Brief:
     unknown: tuple[str, ...] = ()  # the topic's words that were not understood
     settings: Settings = field(default_factory=Settings)  # those that the topic asks for
     own: tuple[str, ...] = ()  # the parts of the title that no script may respell: names, say
+    has_nothing_to_hide: bool = False  # the topic asks for an acrostic, but not of what
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -84,6 +89,8 @@ def _from_topic(given: str) -> Brief:
 
     wishes = read_wishes(topic)
     found = find_subjects(wishes.rest)
+    if wishes.acrostic.is_name:
+        found = found._replace(people=[wishes.acrostic.words])
     focus = focus_of(wishes.rest, found)
     bare = wishes.rest.strip(" ，。！？,.!?·《》“”")
     bare_title = bare if focus.subjects and can_be_title(bare, found) else ""
@@ -99,8 +106,9 @@ def _from_topic(given: str) -> Brief:
         include=unique(map(as_given, wishes.include)),
         avoid=unique(_refused_words(wishes.refused)),
         unknown=focus.unknown,
-        settings=replace(wishes.settings, start=start, acrostic=acrostic),
+        settings=replace(wishes.settings, start=start, acrostic=han_only(acrostic)),
         own=unique([stated_title, *people]),
+        has_nothing_to_hide=wishes.acrostic.is_asked and not acrostic,
     )
 
 
@@ -148,10 +156,15 @@ def understand(request: Request) -> Brief:
             f"A title can have at most {LONGEST_TITLE} characters.",
             f"题目最多 {LONGEST_TITLE} 个字。",
         )
+    is_open = asks_for_any_poem(simplified(topic))
     brief = _from_topic(topic or title)
+    if request.acrostic and brief.has_nothing_to_hide:
+        brief, is_open = replace(brief, has_nothing_to_hide=False), True
     words = split_words(request.words, Text("Subject words", "主题词"))
     has_wishes = brief.avoid or brief.include or brief.settings != Settings() or brief.title
-    if topic and not (brief.subjects or has_wishes or words):
+    if topic and not (brief.subjects or has_wishes or words or is_open):
+        if brief.has_nothing_to_hide:
+            raise InputError(NOTHING_TO_HIDE.en, NOTHING_TO_HIDE.zh)
         raise InputError(
             f"The topic “{topic[:30]}” is not understood. Try other words, such as 秋月, 送别朋友 or autumn moon.",
             f"没有读懂主题“{topic[:30]}”，请换个说法，如“秋月”“送别朋友”。",

@@ -47,16 +47,16 @@ _PURPOSES = re.compile(  # where the poem will go, who will read it out, or who 
     r"|\bto (?:hang|put|print|engrave|post|read) (?:in|on|at) (?:\w+ ){1,2}\w+"
 )
 
-_SURNAMES = "小老阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金韦贾夏方邹熊白孟秦邱侯江尹薛雷龙陶顾毛郝邵钱严武戴孔汤"
+SURNAMES = "小老阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金韦贾夏方邹熊白孟秦邱侯江尹薛雷龙陶顾毛郝邵钱严武戴孔汤"
 _ADDRESSING = re.compile("[祝给致赠送寄贺悼]|恭喜|感谢|[想怀思]念")
 _NAME = re.compile(
-    f"(?:^|(?<=[祝给致赠送寄贺悼喜和与的叫]))[{_SURNAMES}][^的和与写在要是们回]{{1,2}}(?=$|[的和与写在要考去回])"
+    f"(?:^|(?<=[祝给致赠送寄贺悼喜和与的叫]))[{SURNAMES}][^的和与写在要是们回]{{1,2}}(?=$|[的和与写在要考去回])"
 )
 _CALLED = re.compile(
     rf"(?:名字?叫|(?<=[儿子友猫咪狗他她它])叫)(?![我爸妈爷奶醒])([{HAN}]{{2,3}})\b"
 )
 _SURNAME_AND_RANK = re.compile(
-    f"(?![小老阿])[{_SURNAMES}](?:老师|教授|医生|校长|经理|先生|女士|阿姨|师傅|总)"
+    f"(?![小老阿])[{SURNAMES}](?:老师|教授|医生|校长|经理|先生|女士|阿姨|师傅|总)"
 )
 _FOR_SOMEBODY = ("occasion", "festival", "longing", "person", "companion", "age", "mood")
 _NOT_BEFORE_A_NAME = "in at of the into from a an my our his her".split()  # my Mandarin teacher

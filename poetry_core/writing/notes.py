@@ -3,7 +3,7 @@
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.script import han_only, typed
 from poetry_core.text import InputError, Text
-from poetry_core.writing.brief import Brief
+from poetry_core.writing.brief import NOTHING_TO_HIDE, Brief
 from poetry_core.writing.outcome import broken_rules
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook
@@ -58,6 +58,8 @@ def unwritable_names(model: Model, rules: Rulebook, brief: Brief) -> list[str]:
 
 def warnings_for(model: Model, rules: Rulebook, brief: Brief) -> list[Text]:
     notes = [brief.note] if brief.note else []
+    if brief.has_nothing_to_hide:
+        notes.append(NOTHING_TO_HIDE)
     manner = brief.settings.manner
     if manner and manner not in model.config.manners:
         notes.append(

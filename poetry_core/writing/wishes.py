@@ -8,6 +8,7 @@ from typing import NamedTuple
 from poetry_core.poem.script import HAN
 from poetry_core.prosody.forms import COUPLET
 from poetry_core.prosody.tunes import find_tune, is_well_known
+from poetry_core.writing.acrostics import Acrostic, take_acrostic
 from poetry_core.writing.subjects import table
 
 _QUOTED = rf"[“\"'‘「]([{HAN}]{{1,4}})[”\"'’」]"
@@ -28,7 +29,7 @@ _TITLE = re.compile(
     rf"(?:题为|[题标][目题][是为叫：:]|以(?=.{{1,22}}为题))[：:]?[《“\"「]?([{HAN}]{{1,20}}?)"
     r"(?:[》”\"」]?为题目?|[》”\"」]|(?=$|[，。；,.;\s]))"
 )
-_FORM = re.compile("([五七])言?(绝句?|律诗?)|([五七])言|(律诗)")
+_FORM = re.compile("([五七])言?(绝句?|律诗?)|([五七])言|(律诗|八句)")
 _COUPLET = re.compile(r"[对楹门下]联|对个?对子|(?<=[春寿婚挽喜])联|\bcouplets?\b", re.IGNORECASE)
 _UPPER_LINE = re.compile(
     rf"上联[是为：:\s]*[“\"「]?((?:(?![，,]?[请求帮]|[，,]?对?下联)[{HAN}，,]){{3,}})[”\"」]?"
@@ -44,9 +45,10 @@ _FINALS = {
     "东": "ong iong", "时": "i", "湖": "u",
 }  # fmt: skip
 _NEW_RHYMES = re.compile("[用押按]?(?:中华)?新韵")
-_ACROSTIC = re.compile(
-    rf"藏头诗?(?:[，,\s]*(?:藏|内容是)[：:“\"「]*|[：:“\"「\s]+)([{HAN}]{{2,8}})[”\"」]?"
-    rf"|[用以把][“\"「]?([{HAN}]{{2,8}}?)[”\"」]?(?:.个字)?[写作做为]?(?:一?首)?藏头诗?"
+_ANY_POEM = re.compile(
+    r"(?:请|帮我|给我|随便|随意)*[写作来]一?[首个](?:[四八]句的?)?[小古]?诗?[吧。！]*"
+    r"|(?:please )?(?:write|compose|give)(?: me)? a poem(?:,? please)?[.!]?",
+    re.IGNORECASE,
 )
 # Other names of the shipped model's manners.
 _MANNERS = {
@@ -87,6 +89,7 @@ class Settings:
     start: str = ""  # a couplet's upper line
     template: str = ""  # its length
     acrostic: str = ""
+    acrostic_at: str = ""
     rhyme: str = ""
     book: str = ""
     manner: str = ""
@@ -98,6 +101,11 @@ class Wishes(NamedTuple):
     include: list[str]
     title: str
     settings: Settings
+    acrostic: Acrostic
+
+
+def asks_for_any_poem(text: str) -> bool:
+    return bool(_ANY_POEM.fullmatch(text))
 
 
 def literal_words(phrase: str) -> list[str]:
@@ -135,16 +143,18 @@ def _take_refusals(text: str) -> tuple[list[str], str]:
     return refused, text
 
 
-def _take_form(text: str) -> tuple[str, str]:
+def _take_form(text: str, acrostic: Acrostic) -> tuple[str, str]:
     if tune := _tune_in(text):
         return tune, text.replace(tune, "，")
+    has_eight_lines = "八句" in text or (len(acrostic.words) > 4 and "绝" not in text)
     named, text = _take(_FORM, text)
     if _COUPLET.search(text):
         # 春联 and 寿联 stay, because they also say what the couplet is for.
         return COUPLET, _COUPLET.sub(lambda found: "联" if found[0] == "联" else "，", text)
     if not named:
         return "", text
-    return ("五" if "五" in named else "七") + ("律" if "律" in named else "绝"), text
+    length = "五" if "五" in named else "七"
+    return length + ("律" if "律" in named or has_eight_lines else "绝"), text
 
 
 def _rhyme_character(named: str) -> str:
@@ -157,10 +167,10 @@ def read_wishes(text: str) -> Wishes:
     refused, text = _take_refusals(text)
     demands = [found[1] for found in _DEMAND.finditer(text)]
     include = [word for demand in demands for word in literal_words(demand) or [demand]]
-    acrostic, text = _take(_ACROSTIC, text)
+    acrostic, text = take_acrostic(text)
     title = _TITLE.search(text)
     has_short_lines = "五言" in text or "五字" in text
-    form, text = _take_form(text)
+    form, text = _take_form(text, acrostic)
     text = _DEMAND.sub("，", _TITLE.sub(r"，\1，", text))
     new_rhymes, text = _take(_NEW_RHYMES, text)
     rhyme, text = _take(_RHYME, text)
@@ -169,9 +179,10 @@ def read_wishes(text: str) -> Wishes:
         form=COUPLET if start else form,
         start=start.strip("，,"),
         template="_____" if form == COUPLET and has_short_lines and not start else "",
-        acrostic=acrostic,
+        acrostic=acrostic.words,
+        acrostic_at=acrostic.at,
         rhyme=_rhyme_character(rhyme),
         book="xinyun" if new_rhymes else "",
         manner=_MANNER_OF.get(manner.lower(), manner),
     )
-    return Wishes(text, refused, include, title[1] if title else "", settings)
+    return Wishes(text, refused, include, title[1] if title else "", settings, acrostic)

@@ -225,7 +225,8 @@ def settled(model: Model, request: Request, asked: Settings) -> Request:
     if not is_laid_out:
         request = replace(request, form=request.form or asked.form)
     if not (is_laid_out or request.start or request.acrostic):
-        request = replace(request, acrostic=asked.acrostic)
+        at = asked.acrostic_at or request.acrostic_at
+        request = replace(request, acrostic=asked.acrostic, acrostic_at=at)
         if request.form == COUPLET:
             request = replace(request, start=asked.start, template=asked.template)
     if asked.rhyme and not (request.rhyme or request.reply):

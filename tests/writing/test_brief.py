@@ -141,6 +141,43 @@ def test_an_acrostic_in_the_topic(topic):
     assert (brief.settings.acrostic, brief.title, brief.mood) == ("生日快乐", "生日", "happy")
 
 
+@pytest.mark.parametrize(
+    ("topic", "hidden"),
+    [
+        ("给张珮琪写一首藏头诗", "张珮琪"),
+        ("给我女朋友王小雨写一首藏头诗", "王小雨"),
+        ("为李明写藏头诗祝他生日快乐", "李明"),
+        ("写一首藏头诗送给欧阳娜娜", "欧阳娜娜"),
+        ("用我的名字李雪写一首藏头诗", "李雪"),
+        ("an acrostic for 张珮琪", "张珮琪"),
+        ("给李明写一首“新年快乐”的藏头诗", "新年快乐"),
+        ("藏头诗：生日快乐，万事如意", "生日快乐万事如意"),
+        ("藏头诗：生日快乐，送给妈妈", "生日快乐"),
+        ("藏头诗：写意人生", "写意人生"),
+        ("藏头诗 送给妈妈", ""),
+        ("以“春天”为题写一首藏头诗", ""),
+        ("写一首关于春天的藏头诗", ""),
+        ("给张珮琪写一首诗", ""),
+    ],
+)
+def test_what_a_topic_asks_to_hide(topic, hidden):
+    assert brief_of(topic).settings.acrostic == hidden
+
+
+@pytest.mark.parametrize(
+    ("topic", "form"),
+    [
+        ("写一副五言对联", "对联"),
+        ("填一阕浣溪沙", "浣溪沙"),
+        ("写一首五言八句的诗", "五律"),
+        ("写一首诗", ""),
+    ],
+)
+def test_a_request_for_a_poem_is_not_its_subject(topic, form):
+    brief = brief_of(topic)
+    assert (brief.settings.form, brief.title, brief.words, brief.unknown) == (form, "", (), ())
+
+
 def test_stray_verbs_and_function_words_are_not_noted():
     assert brief_of("my cat just knocked over the tea again").unknown == ()
     assert brief_of("蚊子吵得我睡不着").unknown == ()
@@ -256,6 +293,7 @@ def test_a_stray_word_or_a_span_of_years_does_not_become_the_subject():
             "",
             {"form": "对联", "start": "海纳百川，有容乃大"},
         ),
+        ("五言藏头诗：一二三四五", "", {"form": "五律", "acrostic": "一二三四五"}),
         ("五言，山居", "山居", {"form": "五绝"}),
         ("藏头诗：郭珮琪", "", {"acrostic": "郭珮琪"}),
         ("祝李乾新婚快乐", "贺李乾新婚", {}),

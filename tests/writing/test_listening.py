@@ -12,7 +12,7 @@ from poetry_core.models.batch import Prompt
 from poetry_core.poem.mood import CHEER, GLOOM, ILL_OMENS
 from poetry_core.prosody.books import book
 from poetry_core.writing import critic
-from poetry_core.writing.brief import understand
+from poetry_core.writing.brief import NOTHING_TO_HIDE, understand
 from poetry_core.writing.constraints import Mask
 from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.emphasis import Emphasised
@@ -265,3 +265,23 @@ def test_subjects_with_no_room_are_noted_and_the_main_one_comes_first(shipped):
     one = poem_in("__依山尽/黄河入海流/欲穷千里目/更上一层_")
     assert one.lines[0] == "饺子依山尽" and any("write 咖啡" in note.en for note in one.notes)
     assert is_said_to_be_missing(poem_in("_日依山尽/黄河入海流/欲穷千里目/更上一层_"))
+
+
+def test_an_acrostic_in_the_topic_is_written_as_typed_and_where_asked(shipped):
+    (poem,) = write(shipped, topic="给张珮琪写一首藏头诗", seed=0)
+    assert [line[0] for line in poem.lines[:3]] == list("张珮琪") and poem.title == "赠张珮琪"
+    (poem,) = write(shipped, topic="藏尾诗：月明", seed=0)
+    assert [line[-1] for line in poem.lines[:2]] == list("月明")
+
+
+@pytest.mark.parametrize("topic", ["藏头诗：{}", "用“{}”写一首藏头诗", "用{}写藏头诗"])
+def test_too_long_an_acrostic_in_the_topic_is_refused(shipped, topic):
+    with pytest.raises(poetry_core.InputError, match="has 9 characters"):
+        write(shipped, topic=topic.format("祝张老师生日快乐呀"))
+
+
+def test_an_acrostic_of_nothing_asks_for_its_words(shipped):
+    assert NOTHING_TO_HIDE in write(shipped, topic="给妈妈写一首藏头诗", seed=0)[0].notes
+    assert not write(shipped, topic="写一首藏头诗", acrostic="春江花月", seed=0)[0].notes
+    with pytest.raises(poetry_core.InputError, match="characters to hide"):
+        write(shipped, topic="写一首藏头诗")
