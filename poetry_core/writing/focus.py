@@ -108,6 +108,8 @@ def _ranked(mentions: Sequence[Mention]) -> list[Subject]:
         return []
     main, *others = (mention.subject for mention in sorted(mentions, key=_rank))
     others = [subject for subject in others if subject.kind != "occasion"]
+    if main.kind in ("animal", "plant"):  # the ages are people's: a dog of twelve is no youth
+        others = [subject for subject in others if subject.kind != "age"]
     partner = partner_of(main, [other for other in others if other.kind == "person"])
     return [main, *sorted(others, key=lambda other: other is not partner)]
 

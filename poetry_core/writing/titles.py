@@ -12,7 +12,7 @@ from poetry_core.writing.subjects import Subject, is_classical
 _LONGEST = 7
 _SPOKEN = re.compile(
     "^(?:在|表达|抒发|形容|感叹|歌颂|赞美|关于|开始)|在...|自己|十岁"
-    "|[的了是我你他她它们这那个很也都就把被吗呢吧啊啦着给要想去写祝真好太吃没又做第不越得到]"
+    "|[的了是我你他她它们这那个很也都就把被吗呢吧啊啦着给要想去写祝真好太吃喝没又做第不越得到]"
 )
 _SAID_OTHERWISE = ("occasion", "modern", "person", "companion", "mood")  # 儿子 is 儿 in a title
 _SLOTS = {

@@ -140,3 +140,7 @@ def test_a_poem_goes_under_a_person_only_if_it_is_for_them():
 def test_a_name_that_leaves_doubt_has_a_sign_unless_another_subject_needs_the_room():
     assert named_in("花木兰") == ["木兰", "从军"]
     assert named_in("花木兰的马") == ["木兰", "骏马"] and "从军" in brief_of("花木兰的马").images
+
+
+def test_an_animals_age_is_not_a_time_of_human_life():
+    assert "少年" not in understand(Request(topic="我家金毛十二岁了走不动了")).words
