@@ -18,6 +18,7 @@ from poetry_core.poem.record import FORM_OF_SHAPE, punctuate, shape_of
 from poetry_core.prosody.tunes import tune_in
 
 _LONG_FILE = 200  # lines, which are also enough of a sample
+_FEW = 6  # poems; a heading over more of them names a section
 _FAULTY = 2  # points allowed to the rows of a lone poem: a faulty line is what a checker is for
 
 # For the layouts that a person can choose: whether a row starts a new poem after these rows.
@@ -69,6 +70,8 @@ def _detect(passage: Passage) -> tuple[str, bool]:
     is_section = count > LONGEST_POEM or not (passage.headings or is_one_row)
     if alone <= (0.6 if pieces[-1][0].gap else 0.7) and not is_section:
         return "headings", alone > 0.4
+    if not is_section:  # they may yet be the stanzas of one poem
+        return "rhyme", len(pieces) < _FEW
     unmarked = sum(not piece[0].gap and len(piece[0].lines) < 4 for piece in pieces[1:])
     return "rhyme", 2 * unmarked >= len(pieces) and alone < 0.7
 
@@ -120,9 +123,10 @@ def _weigh_and_cut(text: str, layout: str) -> Parsed:
     entries, doubtful = [], 0
     for passage in passages:
         chosen, in_doubt = _detect(passage) if layout == "auto" else (layout, False)
-        doubtful += len(passage.rows) if in_doubt else 0
         cut = _cut(passage, chosen)
-        is_shared = len(cut) < 6 or poems_promised(passage.title) or tune_in(passage.title)
+        if in_doubt:  # to cut a titled poem is grave enough by itself
+            doubtful += len(rows) if passage.headings and len(cut) > 1 else len(passage.rows)
+        is_shared = len(cut) < _FEW or poems_promised(passage.title) or tune_in(passage.title)
         title = passage.title if is_shared else ""  # or it names the section
         entries += [_entry(poem, title, passage.author) for poem in cut]
     others = _alternatives(passages, len(entries)) if doubtful > 0.2 * len(rows) else ()

@@ -151,6 +151,15 @@ def test_the_poems_of_a_set_share_its_title(numbers):
     assert titled(text) == [("杂咏二首", lines(SPRING)), ("杂咏二首", lines(AUTUMN))]
 
 
+def test_a_title_whose_verse_is_cut_offers_it_whole():
+    others = [f"无题\n{poem}" for poem in poetry_core.read(STARTER_POEMS)[:30]]
+    corpus = read(text="\n\n".join([f"田园\n{SPRING}\n\n{AUTUMN}", *others]))
+    assert len(corpus.poems) == 32
+    assert [(other.layout, other.poems) for other, _ in report.alternatives(corpus)] == [
+        ("headings", 31)
+    ]
+
+
 def test_a_section_of_untitled_poems_is_no_single_poem():
     poems = [poem for poem in poetry_core.read(STARTER_POEMS) if len(poem.lines) == 8][:3]
     corpus = read(text="近作\n" + "\n\n".join(map(str, poems)))
