@@ -15,6 +15,7 @@ from poetry_core.models.network import Network
 from poetry_core.models.textbook import TextbookNetwork
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.poem.record import Poem
+from poetry_core.text import Text, require_range
 from poetry_core.training.adam import Adam, clip_gradients
 from poetry_core.training.budget import Budget
 from poetry_core.training.data import Data, batches, padded_length
@@ -35,7 +36,9 @@ class Step(NamedTuple):
 
 def window_for(poems: Sequence[Poem], widest: int) -> int:
     """The window shrinks until nine poems in ten have one, and a character after it."""
-    short = int(np.quantile([len(poem.text) for poem in poems], 0.1, method="lower"))
+    lengths = [len(poem.text) for poem in poems]
+    require_range(Text("The longest poem's length", "最长一首诗的字数"), max(lengths), 2, 10**9)
+    short = int(np.quantile(lengths, 0.1, method="lower"))
     return max(1, min(widest, short - 1))
 
 

@@ -191,6 +191,11 @@ def test_too_few_poems(starter, count):
         poetry_core.train(starter[:count])
 
 
+def test_poems_too_short_for_any_window_are_refused():
+    with pytest.raises(InputError, match="longest poem"):
+        poetry_core.train([Poem((c,)) for c in "春夏秋冬风花雪月山水"], preset="textbook", steps=1)
+
+
 def test_only_like_runs_are_ranked_together(trained, starter):
     other = poetry_core.train(starter[:50], steps=1).runs[-1]
     groups = standings({"a": trained["rnn"].runs[-1], "b": other, "c": trained["ngram"].runs[-1]})
