@@ -31,8 +31,13 @@ _TITLE = re.compile(
 )
 _FORM = re.compile("([五七])言?(绝句?|律诗?)|([五七])言|(律诗|八句)")
 _COUPLET = re.compile(r"[对楹门下]联|对个?对子|(?<=[春寿婚挽喜])联|\bcouplets?\b", re.IGNORECASE)
+# A clause that starts so is an instruction. But 写尽人间事 may be the upper line's own.
+_INSTRUCTION = (
+    r"[，,]?(?:[请求帮]|对?下联)|[，,](?:要?写(?![尽下出就成不得入意])|关于|主题|内容|不要|要[有用求]"
+    rf"|[用以][{HAN}]{{1,6}}(?:为主?题|风格|新韵)|用新韵)"
+)
 _UPPER_LINE = re.compile(
-    rf"上联[是为：:\s]*[“\"「]?((?:(?![，,]?[请求帮]|[，,]?对?下联)[{HAN}，,]){{3,}})[”\"」]?"
+    rf"上联[是为：:\s]*(?:[“\"「]([{HAN}，,]{{3,}})[”\"」]|[“\"「]?((?:(?!{_INSTRUCTION})[{HAN}，,]){{3,}}))"
 )
 _RHYME = re.compile(
     rf"(?:押|限|韵脚[是用为押：:]*|用(?=[“\"「]|[^神气风余诗古音雅].{{0,2}}韵))\s*[“\"「]?"

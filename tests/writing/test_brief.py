@@ -331,3 +331,18 @@ def test_instructions_in_a_topic_become_settings(topic, title, settings):
 def test_what_befell_a_subject_changes_the_poem(topic, title, mood):
     brief = brief_of(topic)
     assert (brief.title, brief.mood) == (title, mood)
+
+
+@pytest.mark.parametrize(
+    ("topic", "upper", "title"),
+    [
+        ("上联：明月松间照，写咖啡", "明月松间照", "咖啡"),
+        ("上联：明月松间照，关于咖啡", "明月松间照", "咖啡"),
+        ("上联：海纳百川，有容乃大，要写咖啡", "海纳百川，有容乃大", "咖啡"),
+        ("上联：一支秃笔，写尽人间事", "一支秃笔，写尽人间事", ""),
+        ("上联是“读书求理，写字静心”，写咖啡", "读书求理，写字静心", "咖啡"),
+    ],
+)
+def test_an_upper_line_ends_where_an_instruction_begins(topic, upper, title):
+    brief = brief_of(topic)
+    assert (brief.settings.start, brief.title) == (upper, title)

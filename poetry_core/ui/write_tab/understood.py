@@ -33,7 +33,7 @@ def _show(brief: Brief) -> Markup:
         Text("Include", "要用"): " ".join(brief.include),
         Text("Avoid", "避用"): " ".join(brief.avoid),
         Text("Form", "体裁"): brief.settings.form,
-        Text("Acrostic", "藏头"): brief.settings.acrostic,
+        Text("Acrostic", "藏字"): brief.settings.acrostic,
         Text("Upper line", "上联"): brief.settings.start,
         Text("Rhyme", "韵"): brief.settings.rhyme,
         Text("Manner", "风格"): MANNERS.get(manner, manner) if manner else "",
