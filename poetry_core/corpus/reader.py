@@ -11,7 +11,7 @@ from poetry_core.corpus.documents import DAMAGED, LAYOUTS, parse_document, parse
 from poetry_core.corpus.duplicates import find_duplicates
 from poetry_core.corpus.files import Document, Limits, Unpacker
 from poetry_core.corpus.parsed import Entry, Parsed
-from poetry_core.corpus.verse import HAS_HAN, Flaw, Verse, plain_couplets, read_verse
+from poetry_core.corpus.verse import HAS_HAN, Flaw, Verse, plain_couplets, read_verse, zeros_spelled
 from poetry_core.poem.record import Poem, couplet_stops
 from poetry_core.poem.script import simplified, tidy
 from poetry_core.text import InputError, Text
@@ -89,7 +89,8 @@ class _Reader:
             else:
                 kept.append((entry, text, verse.stops, verse.breaks))
         # A call to OpenCC costs more than a poem does, so a file's poems are converted together.
-        converted = simplified("|".join(text for _, text, _, _ in kept)).split("|")
+        together = "|".join(text for _, text, _, _ in kept)
+        converted = zeros_spelled(simplified(together)).split("|")
         names = {label for entry in entries for label in (entry.title, entry.author)}
         labels = _clean_labels(names, not self.as_typed)
         tunes = _clean_labels({entry.tune for entry in entries}, True)
@@ -103,7 +104,7 @@ class _Reader:
                 poem = poem._replace(breaks=breaks)
             if self.as_typed and text != simple and len(self.origins) < MOST_TYPED:
                 poem = poem.shown_as(text.split("，"))
-            self.corpus.converted += text != simple
+            self.corpus.converted += zeros_spelled(text) != simple
             self.corpus.poems.append(poem)
             self.origins.append((name, entry.place))
 

@@ -56,6 +56,12 @@ _GAP = r"\s,.!;:，。！；、|/\\·—―~"
 _PIECE = re.compile(f"([^?{_GAP}]+)([?{_GAP}]*)")
 _SPREAD = re.compile(rf"(?<![{HAN}])[{HAN}](?: [{HAN}{STOPS}](?![{HAN}])){{2,}}")
 _NOT_HAN = re.compile(f"[^{HAN}]")
+_DIGIT = "[一二三四五六七八九]"
+# 〇 is a zero in 二〇二四, 一〇一, 一百〇八 and 九〇后. By itself it marks a lost character.
+_NUMBER = re.compile(
+    f"(?:一九|二[〇○])(?:{_DIGIT}|[〇○]){{2}}|(?:{_DIGIT}|[百千])〇{_DIGIT}|(?:{_DIGIT}|〇){{2}}[年后後]"
+)
+_ZEROS = str.maketrans("〇○", "零零")
 _MISSING = re.compile(r"\.{3,}|\{[^{}]*\}|[⿰-⿻][^\s,.。]{2}")
 _TOUCHING_QUERY = re.compile(r"(?:^|[,.;:。、?\n])\s{0,4}\?|\?[,.;:。、]")
 _STRAY_SIGN = re.compile(rf"[{HAN}][`~|\\]")  # the second byte of a damaged Big5 character
@@ -68,6 +74,13 @@ _RUNS = {10: 5, 14: 7} | {sum(shape): shape[0] for shape in FORMS.values()}
 def closed_up(text: str) -> str:
     """Without the spaces of text that was typed 一 个 字 一 个 字."""
     return _SPREAD.sub(lambda found: found[0].replace(" ", ""), text) if " " in text else text
+
+
+def zeros_spelled(text: str) -> str:
+    """With 零, which the rhyme books have, for each 〇 in a number."""
+    if "〇" not in text and "○" not in text:
+        return text
+    return _NUMBER.sub(lambda found: found[0].translate(_ZEROS), text)
 
 
 def _without_notes(text: str) -> str:
@@ -162,10 +175,15 @@ def plain_couplets(raw: str) -> str:
     return raw.replace("\n", "").replace("。", "，")[:-1]
 
 
+def _with_losses_marked(line: str) -> str:
+    pairs = zip(line, zeros_spelled(line), strict=True)
+    return "".join(own if HAS_HAN.match(spelled) else LOST for own, spelled in pairs)
+
+
 def read_verse(raw: str) -> Verse:
     """One poem, with □ for whatever is not a Chinese character, and its flaw if it has one."""
     lines, stops, flaw, breaks = split_verse(raw)
-    text = "".join(lines)
+    text = "".join(map(zeros_spelled, lines))
     is_damaged = "\ufffd" in text  # damage can swallow a stop, which leaves a line as long as prose
     if not HAS_HAN.search(text) or (not is_damaged and is_prose(lines, stops)):
         flaw = Flaw.PROSE
@@ -176,5 +194,5 @@ def read_verse(raw: str) -> Verse:
     elif is_free_verse(lines):
         flaw = Flaw.FREE
     if flaw:
-        lines = tuple(_NOT_HAN.sub(LOST, line) for line in lines)
+        lines = tuple(map(_with_losses_marked, lines))
     return Verse(lines, stops, flaw, breaks)

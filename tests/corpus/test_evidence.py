@@ -294,3 +294,26 @@ def test_stops_given_beside_the_lines_are_kept():
         text=json.dumps({"lines": CI_LINES, "stops": "，。。，，。。", "notes": []})
     ).poems
     assert str(poem) == "".join(CI)
+
+
+@pytest.mark.parametrize(
+    ("typed", "spelled"),
+    [
+        ("二〇二四又新春", "二零二四又新春"),
+        ("二○○八又新春", "二零零八又新春"),
+        ("九〇后亦惜青春", "九零后亦惜青春"),
+        ("一百〇八寺中春", "一百零八寺中春"),
+    ],
+)
+def test_a_zero_in_a_number_stays_as_typed(typed, spelled):
+    rest = "万里江山气象新。\n一夜东风吹柳绿，满城桃李笑迎人。"
+    corpus = read(text=f"二〇二四年元旦\n{typed}，{rest}")
+    (poem,) = corpus.poems
+    assert (poem.title, poem.shown[0], poem.lines[0]) == ("二〇二四年元旦", typed, spelled)
+    assert not corpus.converted
+
+
+def test_a_zero_by_itself_is_a_lost_character():
+    text = "二〇二四又新春，万里江山气象新。\n一〇东风吹柳绿，满城桃李笑迎人。"
+    (poem,) = read(text=text, keep_all=True).poems
+    assert poem.shown[::2] == ("二〇二四又新春", "一□东风吹柳绿")
