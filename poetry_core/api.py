@@ -217,7 +217,9 @@ def check(
 ) -> Verdict:
     """Check one poem, given as text, as lines or as a poem, against the rules of its form."""
     from poetry_core.corpus.reader import read as read_text
+    from poetry_core.corpus.report import unchecked_rows
     from poetry_core.prosody.checker import check_poem
+    from poetry_core.prosody.verdict import Finding
 
     given: Any = getattr(poem, "poem", poem)
     if isinstance(given, Poem):
@@ -226,7 +228,10 @@ def check(
     for line in given:
         _require(line, str, "poem", "text or lines")
     text = given if isinstance(given, str) else "，".join(given) + "。"
-    return check_poem(read_text(text=text or " ", layout="one", keep_all=True).poems[0], form, book)
+    corpus = read_text(text=text or " ", layout="one", keep_all=True)
+    verdict = check_poem(corpus.poems[0], form, book)
+    verdict.remarks[:0] = [Finding("未检查", None, row) for row in unchecked_rows(corpus)]
+    return verdict
 
 
 def similar(token: str, k: int = 10, model: ModelOrName = None) -> list[Neighbour]:

@@ -116,6 +116,18 @@ def doubts(corpus: Corpus) -> list[Text]:
     return found
 
 
+def unchecked_rows(corpus: Corpus) -> list[Text]:
+    """For whoever checks a poem: each row that was read as no part of it, and yet may be."""
+    return [
+        Text(
+            f"“{left.excerpt}” (row {left.place}) was read as a title or a note, and is not checked. If it is verse, give the poem a title and punctuation.",
+            f"第 {left.place} 行的“{left.excerpt}”读作了标题或注释，没有检查。如果是诗句，请给这首诗加上标题和标点。",
+        )
+        for left in corpus.left_out
+        if left.reason == Flaw.UNSURE.value
+    ]
+
+
 def advice(corpus: Corpus) -> list[Text]:
     return doubts(corpus) + [FINE_TUNE] * (len(corpus.poems) < SMALL_CORPUS)
 

@@ -1,9 +1,12 @@
 """A change on the Check desk is made in the box, and nothing else there moves."""
 
+import re
+
 import pytest
 
+from poetry_core import check
 from poetry_core.text import InputError
-from poetry_core.ui.check_tab.box import poems_in, with_poem
+from poetry_core.ui.check_tab.box import poems_in, unchecked_in, with_poem
 from poetry_core.writing.revision import Draft
 
 
@@ -60,3 +63,16 @@ def test_signs_that_no_rhyme_book_has_are_shown_as_typed():
 def test_a_refusal_speaks_of_the_paste_and_not_of_a_file():
     with pytest.raises(InputError, match="What you pasted holds no Chinese verse"):
         poems_in("hello world")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("江南雨\n湿青衫\n客里逢春酒半酣\n故园回首隔千岩\n何日挂归帆", ["江南雨"]),
+        ("登楼\n白日依山尽\n黄河入海流\n欲穷千里目\n更上一层楼\n注：楼在河东。", []),
+    ],
+)
+def test_a_row_that_may_be_verse_and_is_not_checked_is_named(text, rows):
+    notices = unchecked_in(text, 0)
+    assert [re.search("“(.+)”", notice.en)[1] for notice in notices] == rows
+    assert [one.message for one in check(text).remarks if one.rule == "未检查"] == notices

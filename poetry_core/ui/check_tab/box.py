@@ -3,7 +3,8 @@ so a change to the poem is made in place, and the rest stays as it was typed."""
 
 from difflib import SequenceMatcher
 
-from poetry_core.corpus.reader import read
+from poetry_core.corpus.reader import Corpus, read
+from poetry_core.corpus.report import unchecked_rows
 from poetry_core.poem.record import LOST, Poem, split_like
 from poetry_core.poem.script import is_han, tidy
 from poetry_core.text import InputError, Text, require_range
@@ -44,19 +45,30 @@ def _with_its_own_signs(poem: Poem, text: str) -> Poem:
     return poem.shown_as(split_like("".join(shown), poem.shape))
 
 
-def poems_in(text: str) -> list[Poem]:
-    """The whole text as one poem and then, if it may be several, each of them."""
+def _readings(text: str) -> list[tuple[Poem, Corpus]]:
+    """The whole text as one poem and then, if it may be several, each of them, with the reading
+    that it came from."""
     if not text.strip():
         raise InputError("Type or paste a poem.", "请输入或贴上一首诗。")
     require_range(Text("The length of the text", "文字长度"), len(text), 1, LONGEST_PASTE)
     with naming_the_paste():
-        whole = read(text=text, layout="one", keep_all=True).poems[0]
+        whole = read(text=text, layout="one", keep_all=True)
     try:
-        several = read(text=text, keep_all=True).poems
+        several = read(text=text, keep_all=True)
     except InputError:  # a lone line is too little to be found by itself
-        several = []
-    found = [whole, *several] if len(several) > 1 else [whole]
-    return [_with_its_own_signs(poem, text) for poem in found]
+        several = Corpus()
+    parts = several.poems if len(several.poems) > 1 else []
+    return [(whole.poems[0], whole), *((poem, several) for poem in parts)]
+
+
+def poems_in(text: str) -> list[Poem]:
+    return [_with_its_own_signs(poem, text) for poem, _ in _readings(text)]
+
+
+def unchecked_in(text: str, part: int) -> list[Text]:
+    """The rows that may be verse, and were left out when that one of `poems_in` was read."""
+    _, corpus = _readings(text)[part]
+    return unchecked_rows(corpus)
 
 
 def _with_heading(above: str, old: Poem, new: Poem) -> str:

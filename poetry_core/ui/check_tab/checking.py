@@ -5,8 +5,9 @@ from dataclasses import replace
 import gradio as gr
 from markupsafe import Markup
 
+from poetry_core.poem.record import Poem
 from poetry_core.text import Text
-from poetry_core.ui.check_tab.box import poems_in, with_poem
+from poetry_core.ui.check_tab.box import poems_in, unchecked_in, with_poem
 from poetry_core.ui.check_tab.following import follow_the_box, note_the_box, part_in_hand
 from poetry_core.ui.controls import Updates
 from poetry_core.ui.desk.actions import act
@@ -34,18 +35,22 @@ _EXAMPLES = {
 }  # fmt: skip
 
 
-def _parts(bench: Bench) -> Markup | None:
-    poems = poems_in(bench.text)
+def _parts(poems: list[Poem], in_hand: int) -> Markup | None:
     if len(poems) == 1:
         return None
     labels = [Text("all as one", "合为一首"), *(poem.title or poem.shown[0] for poem in poems[1:])]
-    in_hand = part_in_hand(bench, poems)
     chips = [
         button(label, "part", number, aria_pressed=pressed(number == in_hand))
         for number, label in enumerate(labels)
     ]
     about = Text("This may be several poems. Check:", "这可能是几首诗。检查：")
     return tag("div.chips.tools", tag("span.hint", about), chips)
+
+
+def _how_it_was_read(bench: Bench) -> Markup:
+    poems = poems_in(bench.text)
+    in_hand = part_in_hand(bench, poems)
+    return html(_parts(poems, in_hand), *map(notice, unchecked_in(bench.text, in_hand)))
 
 
 def _kinder_book(draft: Draft) -> Markup | None:
@@ -92,7 +97,8 @@ class Checking:
     def draw(self, visit: Visit) -> Updates:
         with opened(visit.workspace, _BENCH) as bench:
             self._follow(bench, visit)
-            above = html(_parts(bench), _kinder_book(bench.desk.draft) if bench.desk else None)
+            kinder_book = _kinder_book(bench.desk.draft) if bench.desk else None
+            above = html(_how_it_was_read(bench), kinder_book)
             return {self.desk: parts(above, show_desk(bench, visit), show_precedents(bench, visit))}
 
     def click(self, visit: Visit) -> Updates:
