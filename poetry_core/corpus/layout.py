@@ -43,32 +43,38 @@ def _cut(passage: Passage, layout: str) -> list[list[Row]]:
     return poems
 
 
+def _is_set_off(piece: list[Row]) -> bool:
+    """A blank line under every row sets nothing off."""
+    return piece[0].gap > (piece[-1].gap if piece[1:] else 0)
+
+
 def _is_a_poem(above: list[Row], piece: list[Row]) -> bool:
     """Whether a piece under a title could hardly be a stanza of the one above."""
-    lines = lines_of(piece)
-    if fills_its_tune(piece) or (len(lines) >= 8 and metre(lines) > 4 and piece[0].gap):
+    lines, is_set_off = lines_of(piece), _is_set_off(piece)
+    if fills_its_tune(piece) or (len(lines) >= 8 and metre(lines) > 4 and is_set_off):
         return True
     keeps_the_rhyme = above and len(lines) == 4 and runs_on(above[-1], lines) == KEPT
-    is_set_off = piece[0].gap > 0 or (metre(lines) > 4 and keeps_tones(lines))
-    return is_set_off and stands_alone(lines) and not keeps_the_rhyme
+    is_regulated = metre(lines) > 4 and keeps_tones(lines)
+    return (is_set_off or is_regulated) and stands_alone(lines) and not keeps_the_rhyme
 
 
 def _detect(passage: Passage) -> tuple[str, bool]:
     """The layout, and whether it is in doubt. A title names one poem, unless it counts several,
-    or heads a section, or most pieces stand alone."""
-    pieces, count = passage.pieces, len(lines_of(passage.rows))
+    or heads a section, or most pieces stand alone and it names no form that they make up."""
+    pieces, shape = passage.pieces, shape_of(lines_of(passage.rows))
+    count, form = len(shape), FORM_OF_SHAPE.get(shape)
     is_numbered = passage.headings and not passage.headings[-1].text  # it is one of the set
     promised = 0 if is_numbered else poems_promised(passage.title)
     if promised and count > 8 and count in (4 * promised, 8 * promised):
         return "four" if count == 4 * promised else "eight", False
     if len(pieces) in (1, promised):
         return "rhyme", False
-    if fills_its_tune(passage.rows):
+    if fills_its_tune(passage.rows) or (form and form in passage.title):
         return "headings", False
     alone = fmean(starmap(_is_a_poem, pairwise([[], *pieces])))
     is_one_row = pieces[0][0].place == pieces[-1][-1].place
     is_section = count > LONGEST_POEM or not (passage.headings or is_one_row)
-    if alone <= (0.6 if pieces[-1][0].gap else 0.7) and not is_section:
+    if alone <= (0.6 if _is_set_off(pieces[-1]) else 0.7) and not is_section:
         return "headings", alone > 0.4
     if not is_section:  # they may yet be the stanzas of one poem
         return "rhyme", len(pieces) < _FEW
@@ -132,9 +138,8 @@ def _weigh_and_cut(text: str, layout: str) -> Parsed:
     others = _alternatives(passages, len(entries)) if doubtful > 0.2 * len(rows) else ()
     # A faint heading that heads nothing may have been verse, so it is listed with the notes.
     headings = {row for passage in passages for row in passage.headings[-3:]}
-    headings |= {
-        one.rows[0] for one in parts if one.kind is Kind.HEADING and one.rows[0].heading > 4
-    }
+    every_heading = (part.rows[0] for part in parts if part.kind is Kind.HEADING)
+    headings |= {row for row in every_heading if row.heading > 4}
     entries += _left_out(rows, [passage.rows for passage in passages], headings)
     entries.sort(key=lambda entry: entry.place)
     in_headings = count_chinese("".join(row.text for row in headings))

@@ -49,7 +49,8 @@ _MARKUP = re.compile(  # of Markdown, HTML and microblogs
     r"^(?:#\w+#|[>#*+•◎●◇◆※☆★△▲§\s]|-\s|<[^<>]*>)+|(?:[\\¶*#\s]|<[/|a-zA-Z][^<>]{0,99}>){1,20}$"
     r"|!\[[^\[\]]*\]\([^()]*\)|\*\*|(?<=\s{3})\s+"
 )
-_HEADING = re.compile(r"[>\s]*(?:#(?!\w+#)|<h\d|[《【][^。]{1,80}[》】][^，。]{0,14}$)")
+_LEVEL = r"(?:#(?!\w+#)|<h\d)(?![#>\s]*\w{5,7}[，,].{5,14}。)"  # unless it only enlarges a couplet
+_HEADING = re.compile(rf"[>\s]*(?:{_LEVEL}|[《【][^。]{{1,80}}[》】][^，。]{{0,14}}$)")
 _TITLE_SIGN = re.compile(r"[·•・:：]|^[〔\[（(【]|^文/|[（(]\d{4}|--|——")
 _LABEL = re.compile(r"[【\[〔]\s*(\w{1,10})\s*[】\]〕][\s:：]*|(\w{1,12})\s*(?:[:：=]\s*|$)")
 _TUNE_NAME = re.compile(r"(\w{2,8})(?:\s*[·•・]\s*(?=.*[，。？！,.；]$)|\s+|(?=[（(]))(?=.*[，,])")
@@ -68,6 +69,7 @@ _RUN_ON = re.compile(rf"(?:(?:\w{{5}}|\w{{7}})[{STOPS}])++\s*")  # one row, of m
 _RULE = re.compile(r"(?!>$)[\W\d_]*|<\|\w+\|>")  # ----, a date or a number
 _PAGE = re.compile(r"\W*(?:第?\s*\d+\s*[页頁].{0,12}|[-—]\s*\d+\s*[-—])\W*")
 _OPEN_NOTE = re.compile(r"[（(〔\[][^）)〕\]]*$")
+_CITATION = re.compile(r"\w{1,4}“[^“”]*”。?")  # 两句“…”, after the title that it is from
 _SEPARATOR = re.compile(r"(?:[:：|》】\s]|<s\d>|——|--)+")
 _SIGNATURE = re.compile(  # ——李白 or 2023.5.1, at the end of a row
     rf"(?:——|―|--|(?<=[{STOPS}])\s?(?:—|\d{{4}}\D))[^。！？]{{1,30}}[^{STOPS}]$"
@@ -95,10 +97,8 @@ def _evidence(text: str) -> tuple[Lines, float, float, str]:
         return (), 0, SURE, ""
     words, stop = wording(lines), _LAST_MARK.search(text[-1] if text[-1] in STOPS else text[-200:])
     heading = max(words.title, words.name)
-    if len(lines) > 1:
-        words = words._replace(classical=max(words.classical, words.note))
-    else:
-        words = words._replace(classical=words.classical - 3)
+    classical = max(words.classical, words.note) if len(lines) > 1 else words.classical - 3
+    words = words._replace(classical=classical)
     prose = prose_points(lines, stops if "。" in text else "", words) - 1
     if DATED.search(text):
         heading, prose = heading + 5, prose + 5
@@ -130,7 +130,7 @@ def _with_lead_apart(text: str) -> list[Row]:
         verse = _weighed(rest)
         is_sure = lead[-1] in ":|\t>" and "，" in rest  # as programs write it
         is_likely = is_sure or (verse.prose < 0 and _weighed(lead.strip(":： ")).heading > -3)
-        if is_likely and len(verse.lines) > 1:
+        if is_likely and len(verse.lines) > 1 and not _CITATION.fullmatch(rest):
             return [Row(lead, (), SURE), verse]
     if tune:  # a title or a preface may follow, which leads.py takes off once it has the whole poem
         return [Row(tune[1] + "·", (), SURE), _weighed(text[tune.end() :])]

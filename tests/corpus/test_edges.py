@@ -194,3 +194,32 @@ def test_a_zero_byte_is_a_lost_character():
     text = "\n\n".join((ANGLER, AUTUMN.replace("陶", "\0"), SPRING, READING))
     corpus = read_documents([("file", f"{text}\0".encode("gbk"))])
     assert [left.reason for left in corpus.left_out] == [Flaw.LOST.value]
+
+
+def test_a_blank_line_under_every_row_parts_no_stanzas():
+    rows = [
+        "我家住在小河东，门前一树石榴红。",
+        "少年不识离别苦，背起书包去如风。",
+        "城里高楼千万间，夜夜加班不得闲。",
+        "地铁拥挤人如海，梦里常回屋后山。",
+        "今朝归来母已老，院中长满青青草。",
+        "灶前添柴话当年，只恨回家不趁早。",
+    ]
+    assert titled("# 还乡行\n\n" + "\n\n".join(rows)) == [("还乡行", lines("".join(rows)))]
+
+
+def test_a_title_that_names_a_form_holds_its_poem_through_a_change_of_rhyme():
+    verse = f"{AUTUMN}\n雁过长空秋水寒，西楼独倚夜将阑。\n故人别后无消息，一纸家书和泪看。"
+    text = f"## 七律·秋思\n\n{verse}\n\n## 春\n\n{SPRING}"
+    assert titled(text)[0] == ("七律·秋思", lines(verse))
+
+
+@pytest.mark.parametrize("heading", ["#### {}", "<h3>{}</h3>"])
+def test_couplets_typed_as_headings_are_verse(heading):
+    rows = map(heading.format, AUTUMN.split())
+    assert titled("\n".join(["### 咏菊", *rows])) == [("咏菊", lines(AUTUMN))]
+
+
+def test_a_couplet_that_a_note_quotes_is_no_poem():
+    note = "注：\n\n- 尾联借用李白《将进酒》两句“人生得意须尽欢，莫使金樽空对月。”"
+    assert titled(f"## 咏菊\n\n{AUTUMN}\n\n{note}") == [("咏菊", lines(AUTUMN))]
