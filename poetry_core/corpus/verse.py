@@ -155,7 +155,7 @@ def split_verse(raw: str) -> Verse:
         return _split(raw)
     text = html.unescape(_BREAKS.sub("\n", _MARKS.sub("", tidy(raw))))
     text = _QUOTES.sub("", unicodedata.normalize("NFKC", text))
-    text = closed_up(re.sub(f"([{HAN}])々", r"\1\1", _MISSING.sub(LOST, text))).strip()
+    text = closed_up(re.sub(f"([{HAN}])[々〻]", r"\1\1", _MISSING.sub(LOST, text))).strip()
     readings = _readings(text) if _MAY_BE_NOTED.search(text) else [text]
     splits = [(reading.strip(), _split(reading)) for reading in readings]
     reading, verse = next((split for split in splits if metre(split[1].lines)), splits[0])

@@ -223,3 +223,9 @@ def test_couplets_typed_as_headings_are_verse(heading):
 def test_a_couplet_that_a_note_quotes_is_no_poem():
     note = "注：\n\n- 尾联借用李白《将进酒》两句“人生得意须尽欢，莫使金樽空对月。”"
     assert titled(f"## 咏菊\n\n{AUTUMN}\n\n{note}") == [("咏菊", lines(AUTUMN))]
+
+
+@pytest.mark.parametrize("mark", "々〻")
+def test_a_mark_of_repetition_is_the_character_before_it(mark):
+    (poem,) = read(text=AUTUMN.replace("独开", f"年{mark}")).poems
+    assert poem.lines[1] == "年年篱下傲寒霜"
