@@ -5,7 +5,6 @@ being unlikely after the same character in any other poem, and none is credited 
 which stock phrases reach with ease.
 """
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from poetry_core.corpus.phrases import codes_of
 from poetry_core.modelfile.model import Model
 from poetry_core.poem.record import LOST
 from poetry_core.poem.words import EMPTY_WORDS
@@ -20,44 +20,44 @@ from poetry_core.prosody.forms import Form
 from poetry_core.writing.brief import Brief
 from poetry_core.writing.diction import Diction, Floats
 from poetry_core.writing.rulebook import Rulebook
-from poetry_core.writing.ruts import Ruts
+from poetry_core.writing.ruts import ruts_in
+from poetry_core.writing.taste import Taste, places_in
 from poetry_core.writing.times import clashes
+from poetry_core.writing.usage import Usage, pair_keys_of, usage_of
 from poetry_core.writing.wording import Wording, closeness
 
 # In nats of likelihood. They were chosen by blind, model-labelled ratings.
 WEIGHTS = {
     "likelihood": 1.0,
-    "jolts": -0.5,
     "ending likelihood": 0.7,
+    "taste": 12.0,
     "freshness": 0.05,
     "odd words": -2.0,
-    "worn words": -0.8,
+    "worn words": -1.5,
     "usual endings": 0.8,
     "known endings": 2.5,
     "stock phrases": -5.0,
-    "habits": -0.6,
+    "habits": -0.3,
     "stray subjects": -5.0,
     "empty words": -1.2,
     "doublings": -2.5,
     "seasons": -5.0,
     "hours": -3.0,
     "parallels": 2.0,
-    "nearness": 2.0,
+    "nearness": 4.0,
     "required words": 30.0,
     "main subject": 12.0,
     "other subjects": 10.0,
-    "images": 3.2,
-    "crowding": -3.0,
+    "images": 2.5,
+    "crowding": -1.0,
 }
 STOCK_PHRASES = (
     *"不知 何处 回首 惆怅 何事 可怜 无限 不见 无人".split(),  # the old poets'
     *"莫道 此中 此间 别事 别物 只缘 只道 满身 未央 如钩 自家 不曾".split(),  # the shipped model's own
 )
-_STOCK = re.compile("|".join(STOCK_PHRASES))
-_EMPTY = re.compile(f"[{''.join(sorted(EMPTY_WORDS))}道满都]")  # a line of these fits any poem
-_DOUBLED = re.compile(rf"([^{LOST}])\1")
+_STOCK = pair_keys_of(STOCK_PHRASES)
+_EMPTY = codes_of("".join(EMPTY_WORDS) + "道满都")  # a line of these fits any poem
 _CERTAIN = -1.0
-_JOLT = -7.0  # one wildly unlikely character spoils a poem more than its share
 _HOPELESS = -14.0
 _ENOUGH_IMAGES = 2  # in each four lines
 
@@ -82,13 +82,30 @@ def _facing(form: Form) -> tuple[Tensor, Tensor]:
     return above, below
 
 
+def _fillers(usage: Usage) -> dict[str, Floats]:
+    """One empty word is grammar and one doubled character (萧萧) is a grace; more are padding."""
+    empty = np.isin(usage.codes, _EMPTY).sum(1)
+    doubled = (usage.codes[:, 1:] == usage.codes[:, :-1]).sum(1)
+    return {
+        "stock phrases": np.isin(usage.pair_keys, _STOCK).sum(1),
+        "empty words": (empty - 1).clip(min=0),
+        "doublings": doubled**2,
+    }
+
+
 class Critic:
-    def __init__(self, model: Model, rules: Rulebook, brief: Brief, wording: Wording) -> None:
-        self.rules, self.brief, self.wording = rules, brief, wording
+    def __init__(
+        self,
+        model: Model,
+        rules: Rulebook,
+        brief: Brief,
+        wording: Wording,
+        taste: Taste | None = None,
+    ) -> None:
+        self.rules, self.brief, self.wording, self.taste = rules, brief, wording, taste
         wanted = [word for group in wording.groups for word in group]
-        own_words = wanted + (model.style.words if model.style else [])
-        self.diction = Diction(rules.form, own_words)
-        self.ruts = Ruts(own_words, has_subject=bool(brief.subjects))
+        self.own_keys = pair_keys_of(wanted + (model.style.words if model.style else []))
+        self.diction, self.places = Diction(rules.form), places_in(rules.form.shape)
         spans = zip(rules.form.starts, rules.form.ends, strict=True)
         self.lines = [slice(start, end + 1) for start, end in spans]
         self.above, self.below = _facing(rules.form)
@@ -103,9 +120,20 @@ class Critic:
 
     def traits(self, drafts: Drafts) -> dict[str, Floats]:
         """Each is [drafts]."""
-        diction = self.diction.traits(drafts.texts, drafts.stop)
-        ruts = self.ruts.traits(drafts.texts, drafts.stop)
-        return self._fluency(drafts) | diction | ruts | self._sense(drafts) | self._answer(drafts)
+        return (
+            self._fluency(drafts) | self._words(drafts) | self._sense(drafts) | self._answer(drafts)
+        )
+
+    def _words(self, drafts: Drafts) -> dict[str, Floats]:
+        """A character fixed just after what is written is looked at too."""
+        texts, stop = drafts.texts, drafts.stop
+        is_next_fixed = stop < len(texts[0]) and texts[0][stop] != LOST
+        usage = usage_of(texts, self.rules.form.shape, stop + is_next_fixed, self.own_keys)
+        traits = self.diction.traits(usage, stop) | ruts_in(usage, bool(self.brief.subjects))
+        traits |= _fillers(usage)
+        if self.taste:
+            traits["taste"] = self.taste.worth(usage, self.places).numpy()
+        return traits
 
     def _fluency(self, drafts: Drafts) -> dict[str, Floats]:
         stop = drafts.stop
@@ -114,21 +142,16 @@ class Critic:
         ends = self.diction.ends[self.diction.ends < stop]
         return {
             "likelihood": (logprobs + leaning).sum(1),
-            "jolts": (_JOLT - logprobs).clip(min=0).sum(1),
             "ending likelihood": (logprobs[:, ends - 1] + logprobs[:, ends]).sum(1),
         }
 
     def _sense(self, drafts: Drafts) -> dict[str, Floats]:
-        texts = drafts.texts
-        poems = ([text[line] for line in self.lines] for text in texts)
+        poems = ([text[line] for line in self.lines] for text in drafts.texts)
         seasons, hours = np.array([clashes(lines, self.brief.time) for lines in poems]).T
         written = self.below < drafts.stop
         above = self.vectors[drafts.tokens[:, self.above[written]]]
         below = self.vectors[drafts.tokens[:, self.below[written]]]
         return {
-            "stock phrases": np.array([len(_STOCK.findall(text)) for text in texts]),
-            "empty words": np.array([max(len(_EMPTY.findall(text)) - 1, 0) for text in texts]),
-            "doublings": np.array([len(_DOUBLED.findall(text)) ** 2 for text in texts]),
             "seasons": seasons,
             "hours": hours,
             "parallels": (above * below).sum(2).clamp(max=0.5).sum(1).numpy(),

@@ -29,6 +29,7 @@ from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import COLDEST, sample
 from poetry_core.writing.search import Candidate, Search
+from poetry_core.writing.taste import taste
 from poetry_core.writing.titles import in_traditional, title_from
 from poetry_core.writing.wishes import Settings
 from poetry_core.writing.wording import Wording
@@ -131,7 +132,9 @@ class _Writer:
             for brief, manner in in_manners
         ]
         room = _ROUND_CHARACTERS // (sum(rules.form.shape) * len(briefs) * searches)
-        search = Search(model, Critic(model, rules, briefs[0], wording), request, self.generator)
+        # A poet who has taught the model a style has a taste of their own.
+        critic = Critic(model, rules, briefs[0], wording, None if model.style else taste())
+        search = Search(model, critic, request, self.generator)
         return search.run(prompts, width=min(max(room, _NARROWEST), _WIDEST))
 
     def _finish(

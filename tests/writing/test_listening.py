@@ -18,8 +18,9 @@ from poetry_core.writing.decoder import Hypotheses
 from poetry_core.writing.emphasis import Emphasised
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import compile_request
-from poetry_core.writing.ruts import Ruts
+from poetry_core.writing.ruts import ruts_in
 from poetry_core.writing.sampling import free_positions, sample
+from poetry_core.writing.usage import pair_keys_of, usage_of
 from poetry_core.writing.writer import settled
 
 
@@ -195,10 +196,14 @@ def test_emphasis_favours_what_the_title_brings(shipped):
 
 def test_habits_and_other_occasions_are_ruts_unless_asked_for():
     lines = ["老父生辰愿得闲", "老父围棋竹影斜"]
-    traits = Ruts(["老父", "围棋"], has_subject=True).traits(lines, 7)
+
+    def ruts(*own_words):
+        return ruts_in(usage_of(lines, (7,), 7, pair_keys_of(own_words)), has_subject=True)
+
+    traits = ruts("老父", "围棋")
     assert traits["stray subjects"].tolist() == [1, 0]
     assert traits["habits"][0] > traits["habits"][1] + 1
-    assert not Ruts(["老父", "生辰"], has_subject=True).traits(lines, 7)["stray subjects"].any()
+    assert not ruts("老父", "生辰")["stray subjects"].any()
 
 
 def test_a_mother_is_never_an_old_man(shipped):
