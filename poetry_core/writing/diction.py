@@ -31,7 +31,7 @@ class Diction:
         """[poems, places]: each character's chance in any poem, given only the one before it."""
         singles = usage.singles + 1.0
         anywhere = singles / total()
-        chances = 0.6 * usage.pairs / (np.roll(singles, 1, axis=1) + 50) + 0.4 * anywhere
+        chances: Floats = 0.6 * usage.pairs / (np.roll(singles, 1, axis=1) + 50) + 0.4 * anywhere
         starts = self.starts[self.starts < singles.shape[1]]
         chances[:, starts] = anywhere[:, starts]
         return chances
