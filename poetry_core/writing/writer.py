@@ -42,7 +42,7 @@ _PROMPTS = 4  # for each poem
 _UNRANKED_ROUND = 128
 # With nothing asked, the search would find the same few best phrases every time. So each batch likes
 # and dislikes characters at random, by about this many nats.
-_WHIM = 0.85
+_WHIM = 1.5
 _ECHO = 2.0  # what it costs to share a pair of characters with a poem already chosen
 
 
