@@ -32,6 +32,7 @@ def test_a_comparison_shows_its_spread_and_exports_its_report(page):
     expect(page.locator("#race")).to_have_text("Run the comparison")
     page.click("#race")
     expect(page.locator("#run")).to_contain_text("Perplexity over seeds")
+    expect(page.locator("#run")).to_contain_text("The poems that rank these runs are few")
     with page.expect_download() as download:
         press(page, "Export the report")
     with zipfile.ZipFile(download.value.path()) as archive:

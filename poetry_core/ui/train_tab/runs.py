@@ -5,7 +5,7 @@ import math
 from markupsafe import Markup
 
 from poetry_core.modelfile.history import Run
-from poetry_core.modelfile.standings import Standing, shared_and_own
+from poetry_core.modelfile.standings import Standing, caution, shared_and_own
 from poetry_core.text import Text
 from poetry_core.training.experiment import in_words
 from poetry_core.ui.markup import Child, hint, html, notice, source_line, table, tag
@@ -31,6 +31,7 @@ _HEADER = (
     Text("Characters a second", "每秒字数"),
     Text("Seconds", "秒"),
 )
+_DIVERGED = Text(" (diverged)", "（已发散）")
 _UNFINISHED = Text(" (unfinished)", "（未完）")
 
 
@@ -107,13 +108,14 @@ def ranked(runs: dict[Ref, Run]) -> list[Ref]:
 
 def _cells(row: Standing, run: Run, own_settings: Text | None) -> list[Child]:
     settings = tag("small.hint.own-settings", own_settings) if own_settings else None
+    unfinished = _UNFINISHED if run.is_unfinished else None
     return [
         "–" if run.awaits_test else row.rank,
         html(label_of(Ref.parse(row.model)), settings),
         "…" if run.awaits_test else f"{row.perplexity:,.1f}",
         f"{row.parameters:,}" if row.parameters else "–",
         f"{row.speed:,}",
-        html(f"{row.seconds:.0f}", _UNFINISHED if run.is_unfinished else None),
+        html(f"{row.seconds:.0f}", _DIVERGED if row.ending == "diverged" else unfinished),
     ]
 
 
@@ -138,6 +140,7 @@ def _ranking(rows: list[Standing], runs: dict[Ref, Run]) -> Markup:
             in_words(shared) if shared else "",
         ),
         _already_read(leader),
+        hint(*doubt) if (doubt := caution(rows)) else None,
     )
 
 
