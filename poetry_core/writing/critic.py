@@ -26,7 +26,7 @@ from poetry_core.writing.times import clashes
 from poetry_core.writing.usage import Usage, pair_keys_of, usage_of
 from poetry_core.writing.wording import Wording, closeness
 
-# In nats of likelihood. They were chosen by blind, model-labelled ratings.
+# In nats of likelihood. They were set by blind, model-labelled ratings (docs/writing.md).
 WEIGHTS = {
     "likelihood": 1.0,
     "ending likelihood": 0.7,

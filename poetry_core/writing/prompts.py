@@ -1,6 +1,8 @@
 """What a guided model is told of a brief, and what a poem is about when nobody has said."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 
 from poetry_core.modelfile.model import Model
@@ -48,10 +50,16 @@ def prompt_for(brief: Brief, manner: int, lines: int, random: Random) -> Prompt:
     return Prompt(han_only(typed(title)), tuple(words), brief.mood, manner)
 
 
-def with_a_subject(brief: Brief, model: Model, random: Random) -> Brief:
-    """A model that has learned a style writes on its poet's own subjects."""
-    if model.style and model.style.themes:
-        theme = random.choice(model.style.themes)
+def on_any_subject(brief: Brief, model: Model, random: Random) -> Iterator[Brief]:
+    """Briefs without end, and no subject twice until all have had a turn. A model that has learned a
+    style writes on its poet's own."""
+    themes = model.style.themes if model.style else ()
+    briefs = []
+    for theme in themes:
         main, *images = theme.words
-        return replace(brief, title=theme.title or main, subjects=((main,),), images=tuple(images))
-    return replace(brief, title=random.choice(FREE_TITLES)) if model.config.guided else brief
+        title = theme.title or main
+        briefs.append(replace(brief, title=title, subjects=((main,),), images=tuple(images)))
+    if not briefs and model.config.guided:
+        briefs = [replace(brief, title=title) for title in FREE_TITLES]
+    random.shuffle(briefs)
+    yield from cycle(briefs or [brief])

@@ -1,9 +1,9 @@
 """From a request to finished poems, each with an honest account of what it does not keep."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 from random import Random
 
 import torch
@@ -24,7 +24,7 @@ from poetry_core.writing.notes import (
 )
 from poetry_core.writing.outcome import poem_of
 from poetry_core.writing.placing import placed
-from poetry_core.writing.prompts import manners_for, prompt_for, with_a_subject
+from poetry_core.writing.prompts import manners_for, on_any_subject, prompt_for
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook, compile_request
 from poetry_core.writing.sampling import COLDEST, sample
@@ -183,19 +183,22 @@ class _Writer:
             return self._alone(with_names, brief)
         return None
 
-    def _briefs(self, rules: Rulebook, brief: Brief, wanted: int) -> list[Brief]:
-        """Those of the next round."""
+    def _briefs(
+        self, rules: Rulebook, brief: Brief, free: Iterator[Brief], wanted: int
+    ) -> list[Brief]:
+        """Those of the next round. The `free` ones serve where nothing is asked."""
         if not self.searches:
             return [brief] * min(wanted, _UNRANKED_ROUND)
         count = min(wanted, _ROUND)
         if brief.title or brief.subjects or brief.include or rules.fixed:
             return [brief] * count
         count = 1 if self.model.style else count  # each then has words of its own
-        return [with_a_subject(brief, self.model, self.random) for _ in range(count)]
+        return list(islice(free, count))
 
     def write(self, request: Request, rules: Rulebook, brief: Brief) -> list[Written]:
         spells = self.model.vocabulary.spells
         can_weave = self.searches and all(typed(w) == w and spells(w) for w in brief.include)
+        free = on_any_subject(brief, self.model, self.random)
         while wanted := request.n - len(self.poems):
             if self.searches and (named := self._with_names_placed(request, rules, brief)):
                 self.poems.append(named)
@@ -203,7 +206,7 @@ class _Writer:
             if brief.include and not can_weave:
                 self.poems.append(self._with_words_placed(request, rules, brief))
                 continue
-            briefs = self._briefs(rules, brief, wanted)
+            briefs = self._briefs(rules, brief, free, wanted)
             rounds = zip(briefs, self._candidates(request, rules, briefs), strict=True)
             for own, finalists in sorted(rounds, key=lambda pair: -pair[1][0].merit):
                 whole = [c for c in finalists if _has_words(rules, c.text, own.include)]

@@ -149,6 +149,12 @@ def test_every_poem_has_a_title(shipped, trained):
     assert write(shipped, title="給余光中", traditional=True)[0].as_dict()["title"] == "給余光中"
 
 
+def test_a_batch_with_no_request_takes_each_subject_once(shipped, monkeypatch):
+    titles = ("秋夜", "春雨", "山行", "渔父", "梅花")
+    monkeypatch.setattr("poetry_core.writing.prompts.FREE_TITLES", titles)
+    assert {poem.title for poem in write(shipped, form="五绝", n=5, seed=0)} == set(titles)
+
+
 def test_poems_with_no_request_are_varied(shipped, monkeypatch):
     monkeypatch.setattr("poetry_core.writing.prompts.FREE_TITLES", ("秋夜",))
 

@@ -41,7 +41,7 @@ def test_a_forced_ending_is_worth_less_than_a_real_one():
 
 
 def test_a_word_that_was_asked_for_is_not_held_against_a_poem():
-    assert worth(["代码千行夜未阑"], ["代码"]) > worth(["代码千行夜未阑"])
+    assert worth(["万重烟水隔天尘"], ["天尘"]) > worth(["万重烟水隔天尘"])
 
 
 def test_training_learns_which_lines_a_reader_dislikes(shipped, monkeypatch):
