@@ -9,6 +9,7 @@ import numpy.typing as npt
 import torch
 from torch import Tensor
 
+from poetry_core.corpus.phrases import Integers
 from poetry_core.modelfile.model import Model
 from poetry_core.models.batch import Prompt
 from poetry_core.writing.constraints import Mask
@@ -20,7 +21,9 @@ from poetry_core.writing.sampling import completed_line, draw, flawed_lines, fre
 from poetry_core.writing.wording import BARRED
 
 PROPOSALS = 5  # from each hypothesis
-_FLAWED = 1000.0
+# What a draft loses for a line that breaks a rule, and for one that another poem of the search has.
+# So far behind its poem's best, it is given up.
+_FLAWED, _TAKEN, _HOPELESSLY_BEHIND = 1000.0, 200.0, 100.0
 # Without these, the hypotheses would soon be one poem with different last characters, and a first
 # line that leads nowhere could not be given up. Each is taken off once for every better relative.
 _SAME_PARENT, _SAME_EARLIER_LINES = 0.7, 0.35
@@ -31,12 +34,32 @@ class Candidate(NamedTuple):
     merit: float
 
 
-def _rank_within(groups: npt.NDArray[np.int64], merits: Floats) -> npt.NDArray[np.int64]:
+def _rank_within(groups: Integers, merits: Floats) -> Integers:
     """For each item, how many in its group are better."""
     order = np.lexsort((-merits, groups))
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
     return ranks
+
+
+def _survivors(families: Integers, standing: Floats, width: int) -> npt.NDArray[np.bool_]:
+    """For each draft, whether it is among its poem's best `width`."""
+    best = np.full(families.max() + 1, -np.inf)
+    np.maximum.at(best, families, standing)
+    is_in_reach = standing >= best[families] - _HOPELESSLY_BEHIND
+    survives: npt.NDArray[np.bool_] = is_in_reach & (_rank_within(families, standing) < width)
+    return survives
+
+
+def _is_taken(lines: Tensor, families: Integers, merits: Floats) -> npt.NDArray[np.bool_]:
+    """For each draft, whether its line of tokens is another poem's. A line belongs to the poem that
+    has the best draft with it."""
+    order = np.argsort(-merits)
+    owners: dict[bytes, int] = {}
+    is_taken = np.empty(len(order), bool)
+    for draft, line in zip(order, lines.numpy()[order], strict=True):
+        is_taken[draft] = owners.setdefault(line.tobytes(), families[draft]) != families[draft]
+    return is_taken
 
 
 class Search:
@@ -64,13 +87,15 @@ class Search:
         pairs = (rows * size + tokens).unique()
         return pairs // size, pairs % size
 
-    def _judge(self, poems: Hypotheses, rows: Tensor, chosen: Tensor) -> Floats:
+    def _judge(self, poems: Hypotheses, rows: Tensor, chosen: Tensor, families: Integers) -> Floats:
+        """The merit of each hypothesis with its token. `families` says which poem it is for."""
         position = poems.position
         tokens, logprobs = poems.tokens[rows], poems.logprobs[rows]
         tokens[:, position], logprobs[:, position] = chosen, poems.outlook()[rows, chosen]
         merits = self.critic.merits(Drafts(poems.spell(tokens), tokens, logprobs, position + 1))
         if line := completed_line(self.mask.rules, position):
             merits -= _FLAWED * flawed_lines(poems, self.mask, tokens, line).numpy()
+            merits -= _TAKEN * _is_taken(tokens[:, line], families, merits)
         return merits
 
     def run(self, prompts: Sequence[Sequence[Prompt]], width: int) -> list[list[Candidate]]:
@@ -86,10 +111,12 @@ class Search:
             draws = PROPOSALS * width * len(prompts) // len(poems)
             ends_line = completed_line(rules, position) is not None
             rows, chosen = self._propose(poems, 2 * draws if ends_line else draws)
-            parents, merits = rows.numpy(), self._judge(poems, rows, chosen)
+            parents = rows.numpy()
+            families = family_of[poems.origins.numpy()[parents]]
+            merits = self._judge(poems, rows, chosen, families)
             standing = merits - _SAME_PARENT * _rank_within(parents, merits)
             standing -= _SAME_EARLIER_LINES * _rank_within(lineage[parents], standing)
-            kept = _rank_within(family_of[poems.origins.numpy()[parents]], standing) < width
+            kept = _survivors(families, standing, width)
             poems.select(rows[torch.from_numpy(kept)])
             poems.write(chosen[torch.from_numpy(kept)])
             lineage = np.arange(len(poems)) if ends_line else lineage[parents[kept]]

@@ -155,6 +155,14 @@ def test_a_batch_with_no_request_takes_each_subject_once(shipped, monkeypatch):
     assert {poem.title for poem in write(shipped, form="五绝", n=5, seed=0)} == set(titles)
 
 
+@pytest.mark.parametrize("request_", [{"topic": "秋夜"}, {"acrostic": "张珮琪好"}])
+def test_the_poems_of_one_click_share_no_line(shipped, request_):
+    lines = [
+        line for p in write(shipped, n=3, seed=1, temperature=0.4, **request_) for line in p.lines
+    ]
+    assert len(set(lines)) == len(lines)
+
+
 def test_poems_with_no_request_are_varied(shipped, monkeypatch):
     monkeypatch.setattr("poetry_core.writing.prompts.FREE_TITLES", ("秋夜",))
 
