@@ -21,6 +21,7 @@ _TOPIC_PULL = 5.0  # for a model that reads no title: logits added for each unit
 _STYLE_PULL = 1.0  # more makes a caricature
 _CHEERLESS = 3.0  # taken off good cheer in a sad poem, which may still recall it
 _WOMEN, _OLD_MEN = frozenset("母女妹姊嫂妇"), "翁叟"  # the old poets call everyone of seventy 翁
+_LONG_LIFE = "寿"  # the model takes any good wish for an elder's birthday
 _BEGUN = 0.7
 BARRED = -1e4  # not infinite, so that a tiny vocabulary can still finish its poem
 
@@ -48,6 +49,8 @@ class Wording:
         unfitting: list[str] = []
         if brief.mood == "happy":
             unfitting += [*GLOOM, *ILL_OMENS]
+            if _LONG_LIFE not in brief.title + "".join(brief.words):
+                unfitting.append(_LONG_LIFE)
         if _WOMEN.intersection(brief.usual_title):
             unfitting += _OLD_MEN
         barred = [*brief.avoid, *(bad for bad in unfitting if not any(bad in w for w in wanted))]

@@ -21,6 +21,7 @@ from poetry_core.writing.rulebook import compile_request
 from poetry_core.writing.ruts import ruts_in
 from poetry_core.writing.sampling import free_positions, sample
 from poetry_core.writing.usage import pair_keys_of, usage_of
+from poetry_core.writing.wording import BARRED, Wording
 from poetry_core.writing.writer import settled
 
 
@@ -218,6 +219,21 @@ def test_habits_and_other_occasions_are_ruts_unless_asked_for():
     assert traits["stray subjects"].tolist() == [1, 0]
     assert traits["habits"][0] > traits["habits"][1] + 1
     assert not ruts("老父", "生辰")["stray subjects"].any()
+
+
+@pytest.mark.parametrize(
+    "topic, is_barred",
+    [
+        ("考研上岸", True),
+        ("给张珮琪写一首藏头诗", True),
+        ("祝爷爷八十大寿", False),
+        ("祝奶奶健康长寿", False),
+    ],
+)
+def test_long_life_is_wished_only_where_it_was_asked_for(shipped, topic, is_barred):
+    request = Request(topic=topic)
+    wording = Wording(shipped, compile_request(request), understand(request))
+    assert (wording.leaning[shipped.vocabulary.id("寿")] == BARRED) == is_barred
 
 
 def test_a_mother_is_never_an_old_man(shipped):
