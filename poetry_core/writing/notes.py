@@ -7,6 +7,7 @@ from poetry_core.writing.brief import NOTHING_TO_HIDE, Brief
 from poetry_core.writing.outcome import broken_rules
 from poetry_core.writing.request import Request
 from poetry_core.writing.rulebook import Rulebook
+from poetry_core.writing.wording import can_choose
 
 TOO_FEW = Text(
     "This model knows too few characters to keep every rule.",
@@ -51,7 +52,7 @@ def unwritable_names(model: Model, rules: Rulebook, brief: Brief) -> list[str]:
     lines = _fixed_lines(rules)
 
     def can_appear(name: str) -> bool:
-        return model.vocabulary.spells(name) or any(name in line for line in lines)
+        return can_choose(model, rules, name) or any(name in line for line in lines)
 
     return [names[0] for names in brief.subjects if not any(map(can_appear, names))]
 

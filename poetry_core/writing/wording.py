@@ -1,7 +1,7 @@
 """A brief's hold on the choice of characters: what is barred, what is leaned towards, and which of
 its words could be begun or finished next. None of it needs a model that takes hints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -35,13 +35,24 @@ def closeness(model: Model, characters: str) -> Tensor:
     return (vectors[tokens[tokens != BLANK]] @ vectors.T).amax(0)
 
 
+def can_choose(model: Model, rules: Rulebook, word: str) -> bool:
+    """Whether a search could write the word. Under the rules it takes no character that the rhyme
+    book lacks (啡), even one that the model knows."""
+    is_heard = not rules.tidy or all(map(rules.book.readings, word))
+    return is_heard and model.vocabulary.spells(word)
+
+
 class Wording:
     def __init__(self, model: Model, rules: Rulebook, brief: Brief) -> None:
         self.rules, self.vocabulary = rules, model.vocabulary
+
+        def writable(words: Iterable[str]) -> tuple[str, ...]:
+            return tuple(word for word in words if can_choose(model, rules, word))
+
         # Each group is the words of which one is wanted; the poem is judged on them in critic.py.
-        self.required = [(word,) for word in self._known(list(map(typed, brief.include)))]
-        self.subjects = [known for names in brief.subjects if (known := self._known(names))]
-        self.images = self._known(brief.images)
+        self.required = [(word,) for word in writable(map(typed, brief.include))]
+        self.subjects = list(filter(None, map(writable, brief.subjects)))
+        self.images = writable(brief.images)
         self.groups = [*self.required, *self.subjects, *((image,) for image in self.images)]
         self.beginnings = [*map(self._find_beginnings, range(sum(rules.form.shape))), []]
 
@@ -54,7 +65,8 @@ class Wording:
         if _WOMEN.intersection(brief.usual_title):
             unfitting += _OLD_MEN
         barred = [*brief.avoid, *(bad for bad in unfitting if not any(bad in w for w in wanted))]
-        self.barred = [self._encode(word) for word in self._known(barred) if len(word) > 1]
+        known = filter(self.vocabulary.spells, barred)
+        self.barred = [self._encode(word) for word in known if len(word) > 1]
         self.leaning = torch.zeros(model.vocabulary.size)
         if brief.mood == "sad":
             self.leaning[self._encode("".join(CHEER))] -= _CHEERLESS
@@ -64,9 +76,6 @@ class Wording:
             near = closeness(model, "".join((*wanted, *self.images)))
             self.leaning += _TOPIC_PULL * (near - 0.3).clamp(0, 0.35)
         self.leaning[self._encode("".join(word for word in barred if len(word) == 1))] = BARRED
-
-    def _known(self, words: Sequence[str]) -> tuple[str, ...]:
-        return tuple(filter(self.vocabulary.spells, words))
 
     def _encode(self, word: str) -> list[int]:
         tokens: list[int] = self.vocabulary.encode(word).tolist()

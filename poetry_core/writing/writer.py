@@ -32,7 +32,7 @@ from poetry_core.writing.search import Candidate, Search
 from poetry_core.writing.taste import taste
 from poetry_core.writing.titles import in_traditional, title_from
 from poetry_core.writing.wishes import Settings
-from poetry_core.writing.wording import Wording
+from poetry_core.writing.wording import Wording, can_choose
 
 _ROUND = 4  # poems searched for side by side
 # In all their hypotheses. Long forms get fewer, so that a click stays quick.
@@ -196,17 +196,18 @@ class _Writer:
         return list(islice(free, count))
 
     def write(self, request: Request, rules: Rulebook, brief: Brief) -> list[Written]:
-        spells = self.model.vocabulary.spells
-        can_weave = self.searches and all(typed(w) == w and spells(w) for w in brief.include)
+        can_weave = self.searches and all(
+            typed(word) == word and can_choose(self.model, rules, word) for word in brief.include
+        )
         free = on_any_subject(brief, self.model, self.random)
         while wanted := request.n - len(self.poems):
-            if self.searches and (named := self._with_names_placed(request, rules, brief)):
+            briefs = self._briefs(rules, brief, free, wanted)
+            if self.searches and (named := self._with_names_placed(request, rules, briefs[0])):
                 self.poems.append(named)
                 continue
             if brief.include and not can_weave:
                 self.poems.append(self._with_words_placed(request, rules, brief))
                 continue
-            briefs = self._briefs(rules, brief, free, wanted)
             rounds = zip(briefs, self._candidates(request, rules, briefs), strict=True)
             for own, finalists in sorted(rounds, key=lambda pair: -pair[1][0].merit):
                 whole = [c for c in finalists if _has_words(rules, c.text, own.include)]

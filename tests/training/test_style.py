@@ -40,6 +40,10 @@ def test_the_poets_subjects_come_back_and_no_line_is_copied(shipped, tuned, own,
     assert before.title not in THINGS and after.title in THINGS
 
 
+def test_a_subject_that_the_rhyme_book_lacks_is_written_whole(tuned):
+    assert all("咖啡" in str(poem) for poem in poetry_core.write(tuned, topic="咖啡", n=2, seed=0))
+
+
 def test_the_poets_characters_are_favoured(tuned):
     lift, number = tuned.style.lift, tuned.vocabulary.id
     assert lift[number("铁")] > 1 > 0 > lift[number("吾")]
