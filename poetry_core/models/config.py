@@ -31,6 +31,7 @@ class NetworkConfig:
     dropout: float = 0.0
     plain: bool = False  # the textbook network: it sees the previous character and nothing else
     without: tuple[str, ...] = ()  # the AIDS that are left out
+    gaps: int = 1  # tables of followers: the next character, then the one after it
     pairs: int = 0  # how many pairs of characters have an embedding of their own
     modern: bool = False  # for a Transformer: the blocks that pay off in long runs (cores.py)
     guided: bool = False  # it can be told the rhyme, characters ahead, a topic and a manner
@@ -47,6 +48,7 @@ class NetworkConfig:
         require_range(Text("The number of layers", "层数"), self.layers, 1, 12)
         require_range(Text("Dropout", "Dropout "), self.dropout, 0, 0.9)
         require_range(Text("The number of pairs", "字对数"), self.pairs, 0, 10**7)
+        require_range(Text("The number of gaps", "间隔数"), self.gaps, 1, 2)
         if self.arch == "transformer" and self.hidden % HEAD:
             raise InputError(
                 f"A Transformer's hidden size must be a multiple of {HEAD}.",

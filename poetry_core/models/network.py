@@ -68,7 +68,9 @@ class Network(LanguageModel):
         self.mix = nn.Linear(context, width, bias=False)
         self.core = make_core(config)
         self.shortcut = aids.Shortcut(context, width) if config.has("shortcut") else None
-        self.followers = Followers(config.hidden, size) if config.has("followers") else None
+        self.followers = None
+        if config.has("followers"):
+            self.followers = Followers(config.hidden, size, config.gaps)
         self.rhyme_bonus = aids.RhymeBonus() if config.has("rhyme") else None
         self.repeat_bonus = aids.RepeatBonus() if config.has("repeats") else None
         self.pointer = Pointer(config) if config.titled else None

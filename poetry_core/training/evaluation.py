@@ -45,9 +45,10 @@ def ngram_loss(model: Model, data: Data, plan: Plan) -> float | None:
 def is_time_to_look(budget: Budget, last: Point) -> bool:
     """Often enough to catch the best moment, and never for a large share of a timed run."""
     cost, progress = budget.look_seconds, budget.progress
-    if progress > 0.97 or budget.seconds_left < 12 * cost:
+    # In looks' worth of time. Only a second pass can overfit, so the first is watched less closely.
+    patience, near = (16, 24) if budget.epochs < 1 else (4, 12)
+    if progress > 0.97 or budget.seconds_left < near * cost:
         return False  # the last look is near
-    patience = 16 if budget.epochs < 1 else 4  # only a second pass can overfit
     if math.isfinite(budget.seconds_left) and budget.seconds - last.seconds < patience * cost:
         return False
     passes = budget.epochs - last.epochs

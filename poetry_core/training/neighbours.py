@@ -9,7 +9,7 @@ from poetry_core.models.vocabulary import Integers
 from poetry_core.training.data import Data
 
 _MOST_CHARACTERS = 3_000_000  # more add little
-_FEWEST_NEIGHBOURS = 384  # only the commonest characters count as neighbours
+_FURTHER = (3, 4, 9, 12)  # distances at which a neighbour tells of the subject, not of the word
 
 Tokens = npt.NDArray[np.int32]
 Pairs = tuple[Tokens, Tokens]  # characters, and a neighbour of each
@@ -25,15 +25,17 @@ def _across_couplets(tokens: Tokens, line_lengths: Integers) -> Pairs:
 
 
 def _company(data: Data) -> list[list[Pairs]]:
-    """Four kinds of neighbour: just before, just after, two away, and across the couplet."""
+    """Four kinds of neighbour: just before, just after, further off, and across the couplet."""
     lines = np.searchsorted(data.line_starts, _MOST_CHARACTERS)
     line_lengths = data.line_lengths[:lines]
     tokens = data.tokens.numpy()[: line_lengths.sum()]
     upper, lower = _across_couplets(tokens, line_lengths)
+    some = tokens[: _MOST_CHARACTERS // 3]  # each of these has many further neighbours
+    further = [(some[distance:], some[:-distance]) for distance in _FURTHER]
     return [
         [(tokens[1:], tokens[:-1])],
         [(tokens[:-1], tokens[1:])],
-        [(tokens[2:], tokens[:-2]), (tokens[:-2], tokens[2:])],
+        further + [(earlier, later) for later, earlier in further],
         [(upper, lower), (lower, upper)],
     ]
 
@@ -54,11 +56,12 @@ def counted_vectors(data: Data, width: int) -> Tensor:
     """[vocabulary, width], of unit variance: the main directions (an SVD) of a table that says
     which neighbours each character favours."""
     size = data.vocabulary.size
-    common = min(size - 1, max(4 * width, _FEWEST_NEIGHBOURS))
+    fewest = 512 if len(data.tokens) > 500_000 else 384  # only the commonest count as neighbours
+    common = min(size - 1, max(4 * width, fewest))
     tables = [_against_chance(kind, size, common) for kind in _company(data)]
     # The commoner characters settle the directions, and then all are measured along them.
-    top = torch.cat([table[: 4 * common] for table in tables], 1)
-    _, strengths, directions = torch.svd_lowrank(top, q=min(width + 8, *top.shape), niter=1)
+    top = torch.cat([table[: 2 * common] for table in tables], 1)
+    _, strengths, directions = torch.svd_lowrank(top, q=min(width + 8, *top.shape), niter=2)
     directions = (directions * (strengths + 1e-3) ** -0.4)[:, :width]
     found = torch.stack(list(map(torch.matmul, tables, directions.split(common)))).sum(0)
     vectors = torch.randn(size, width) * 1e-3  # a tiny vocabulary has fewer directions than `width`

@@ -144,7 +144,9 @@ def _shared_plan(recipe: Recipe, config: NetworkConfig, work: float, characters:
 def _scratch_plan(recipe: Recipe, work: float, characters: int) -> Plan:
     config = _sized_network(recipe, _useful_work(work, characters))
     dropout = _dropout(_passes(recipe, work, characters), characters)
-    plan = _shared_plan(recipe, replace(config, dropout=dropout), work, characters)
+    # The shortest runs have no time to count a second table of followers.
+    gaps = 1 if work < max(1, characters / 4_000_000) else 2
+    plan = _shared_plan(recipe, replace(config, dropout=dropout, gaps=gaps), work, characters)
     # A short run makes each of its steps long, but hardly moves the embeddings that counts gave it.
     haste = 1.1 + 3.5 / (1 + work)
     are_counted = config.has("tied") and not recipe.random_start
@@ -154,6 +156,7 @@ def _scratch_plan(recipe: Recipe, work: float, characters: int) -> Plan:
         plan,
         learning_rate=haste * plan.learning_rate,
         embedding_speed=embedding_speed,
+        sampled=plan.sampled // 2 if work < 5 else plan.sampled,
         epochs=plan.epochs if recipe.is_counted else most_passes,
     )
 

@@ -40,6 +40,6 @@ class Precision:
         turns = len(self._half_costs)
         if turns >= _FEWEST_TURNS:
             full, half = min(self._full_costs), min(self._half_costs)
-            is_clear = half < 0.85 * full or half > 2.5 * full
+            is_clear = half < 0.9 * full or half > 2.5 * full
             if is_clear or turns == _MOST_TURNS:
                 self.half, self._is_trying = half < 0.97 * full, False

@@ -66,9 +66,12 @@ class CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
         chances = logits.softmax(2)
-        hit = chances.gather(2, targets[..., None])
-        context.save_for_backward(chances.scatter_(2, targets[..., None], hit - 1), weights)
-        return -(weights * hit[..., 0].float().clamp(min=1e-30).log()).sum()
+        flat = chances.flatten(0, 1)
+        at_targets = torch.arange(len(flat), device=flat.device), targets.flatten()
+        hit = flat[at_targets]
+        flat[at_targets] = hit - 1  # scatter_ would copy all of a bfloat16 tensor, twice
+        context.save_for_backward(chances, weights)
+        return -(weights.flatten() * hit.float().clamp(min=1e-30).log()).sum()
 
     @staticmethod
     def backward(context: Any, *outer: Tensor) -> tuple[Tensor, None, None]:

@@ -63,7 +63,7 @@ def _counted(data: Data, config: NetworkConfig) -> Network | TextbookNetwork:
     network.bias.copy_(data.frequencies.log())
     network.sounds[1:] = torch.tensor([sound_of(character) for character in characters])
     if network.followers:
-        network.followers.set_counts(*count_followers(data.tokens, data.line_starts))
+        network.followers.set_counts(*count_followers(data.tokens, data.line_starts, config.gaps))
         shares = network.followers.shares[:-1]  # the bonus is measured from these
         network.bias[: len(shares)] = shares.log()
     return network

@@ -6,11 +6,14 @@ from itertools import pairwise
 import torch
 from conftest import patchwork
 
+from poetry_core.modelfile.file import load_model, save_model
+from poetry_core.models.config import NetworkConfig
 from poetry_core.models.followers import COUNTED, Followers, count_followers
 from poetry_core.models.vocabulary import BLANK, Vocabulary
 from poetry_core.poem.record import Poem
 from poetry_core.training.data import Data
 from poetry_core.training.neighbours import _across_couplets, counted_vectors
+from poetry_core.training.start import starting_model
 
 
 def test_a_long_text_is_counted_and_encoded_whole(starter):
@@ -26,6 +29,27 @@ def test_followers_are_counted_within_lines(starter):
     lines = ([BLANK, *map(data.vocabulary.id, line)] for line in data.lines)
     plainly = Counter(a * COUNTED + b for line in lines for a, b in pairwise(line))
     assert dict(zip(keys.tolist(), counts.tolist(), strict=True)) == plainly
+
+
+def test_pairs_with_a_gap_are_counted_within_lines_too(starter):
+    data = Data(starter, None, ())
+    keys, counts = count_followers(data.tokens, data.line_starts, gaps=2)
+    plainly = Counter()
+    for line in data.lines:
+        ids = [BLANK, BLANK, *map(data.vocabulary.id, line)]
+        for two_back, one_back, second in zip(ids, ids[1:], ids[2:], strict=False):
+            plainly[one_back * COUNTED + second] += 1
+            plainly[(COUNTED + two_back) * COUNTED + second] += 1
+    assert list(zip(keys.tolist(), counts.tolist(), strict=True)) == sorted(plainly.items())
+
+
+def test_a_character_is_favoured_two_after_the_one_that_it_was_counted_with(starter, tmp_path):
+    poems = [Poem((f"白{between}飞", f"青{between}落")) for between in "云鸟鹭雪花鸥雁燕蝶絮" * 5]
+    data = Data([*poems, *starter], None, ())
+    model = starting_model(data, NetworkConfig(gaps=2), None, random_start=True)
+    save_model(model, tmp_path / "model.safetensors")
+    flies, falls = load_model(tmp_path / "model.safetensors").score([["白山飞"], ["白山落"]])
+    assert flies[2] > falls[2] + 1
 
 
 def test_a_pair_left_out_of_its_count_has_the_bonus_of_one_seen_once_less(starter):
