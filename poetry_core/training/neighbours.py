@@ -62,7 +62,7 @@ def counted_vectors(data: Data, width: int) -> Tensor:
     # The commoner characters settle the directions, and then all are measured along them.
     top = torch.cat([table[: 2 * common] for table in tables], 1)
     _, strengths, directions = torch.svd_lowrank(top, q=min(width + 8, *top.shape), niter=2)
-    directions = (directions * (strengths + 1e-3) ** -0.4)[:, :width]
+    directions = (directions * (strengths + 1e-3) ** -0.15)[:, :width]
     found = torch.stack(list(map(torch.matmul, tables, directions.split(common)))).sum(0)
     vectors = torch.randn(size, width) * 1e-3  # a tiny vocabulary has fewer directions than `width`
     vectors[:, : found.shape[1]] += found

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from poetry_core.modelfile.fingerprint import make_fingerprint
 from poetry_core.modelfile.model import Model
@@ -77,6 +77,14 @@ def _first_embeddings(data: Data, network: Network) -> Tensor:
     return vectors / math.sqrt(width)
 
 
+def _spread_memories(lstm: nn.LSTM) -> None:
+    """Its cells start with memories from one character long to about twenty, not all of two."""
+    lasting = torch.linspace(-1, 3, lstm.hidden_size)
+    admit, keep, _, _ = lstm.get_parameter("bias_hh_l0").chunk(4)  # the input and forget gates
+    admit -= lasting
+    keep += lasting
+
+
 @torch.no_grad()
 def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageModel:
     if config.arch == "ngram":
@@ -87,6 +95,8 @@ def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageMod
     if isinstance(network, Network):
         if network.pairs:
             network.pairs.keys.copy_(commonest_pairs(data, config.pairs))
+        if isinstance(network.core, nn.LSTM):
+            _spread_memories(network.core)
         if not random_start:
             network.embedding.copy_(_first_embeddings(data, network))
     return network
