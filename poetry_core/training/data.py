@@ -17,6 +17,7 @@ from poetry_core.models.config import LONGEST
 from poetry_core.models.places import chunks
 from poetry_core.models.vocabulary import BLANK, Integers, Vocabulary, frequencies_of
 from poetry_core.poem.record import Poem
+from poetry_core.training.plan import LARGE_CORPUS
 from poetry_core.training.recipe import FEWEST_POEMS, require_enough
 
 _HELD_OUT_POEMS, _HELD_OUT_CHARACTERS = 150, 3000  # enough to steer by, and quick to score
@@ -75,6 +76,10 @@ class Data:
         self.tokens = torch.from_numpy(self.vocabulary.encode(text))  # every poem, end to end
         self.counts = torch.bincount(self.tokens, minlength=self.vocabulary.size)
         self.counts[BLANK] = 0
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.tokens) > LARGE_CORPUS
 
     @cached_property
     def line_lengths(self) -> Integers:

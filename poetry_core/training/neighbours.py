@@ -31,7 +31,8 @@ def _company(data: Data) -> list[list[Pairs]]:
     tokens = data.tokens.numpy()[: line_lengths.sum()]
     upper, lower = _across_couplets(tokens, line_lengths)
     some = tokens[: _MOST_CHARACTERS // 3]  # each of these has many further neighbours
-    further = [(some[distance:], some[:-distance]) for distance in _FURTHER]
+    distances = _FURTHER if data.is_large else (2,)
+    further = [(some[distance:], some[:-distance]) for distance in distances]
     return [
         [(tokens[1:], tokens[:-1])],
         [(tokens[:-1], tokens[1:])],
@@ -56,11 +57,12 @@ def counted_vectors(data: Data, width: int) -> Tensor:
     """[vocabulary, width], of unit variance: the main directions (an SVD) of a table that says
     which neighbours each character favours."""
     size = data.vocabulary.size
-    fewest = 512 if len(data.tokens) > 500_000 else 384  # only the commonest count as neighbours
+    fewest = 512 if data.is_large else 384  # only the commonest count as neighbours
     common = min(size - 1, max(4 * width, fewest))
     tables = [_against_chance(kind, size, common) for kind in _company(data)]
     # The commoner characters settle the directions, and then all are measured along them.
-    top = torch.cat([table[: 2 * common] for table in tables], 1)
+    settling = (2 if data.is_large else 4) * common
+    top = torch.cat([table[:settling] for table in tables], 1)
     _, strengths, directions = torch.svd_lowrank(top, q=min(width + 8, *top.shape), niter=2)
     directions = (directions * (strengths + 1e-3) ** -0.15)[:, :width]
     found = torch.stack(list(map(torch.matmul, tables, directions.split(common)))).sum(0)

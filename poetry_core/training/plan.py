@@ -9,6 +9,7 @@ from poetry_core.models.config import HEAD, NetworkConfig
 from poetry_core.training.recipe import DEFAULT_SECONDS, Recipe
 
 TEXTBOOK_WINDOW = 24
+LARGE_CORPUS = 500_000  # characters. In a small one, counts of distant neighbours are mostly noise.
 _CORE_SPEED = 16_000  # characters that count as a second's work, in a run of steps or epochs
 _QUICK_CORE = 10**7  # characters a second that a quick core teaches, times the network's width
 _FEW_CHARACTERS = 8000
@@ -144,8 +145,9 @@ def _shared_plan(recipe: Recipe, config: NetworkConfig, work: float, characters:
 def _scratch_plan(recipe: Recipe, work: float, characters: int) -> Plan:
     config = _sized_network(recipe, _useful_work(work, characters))
     dropout = _dropout(_passes(recipe, work, characters), characters)
-    # The shortest runs have no time to count a second table of followers.
-    gaps = 1 if work < max(1, characters / 4_000_000) else 2
+    is_large = characters > LARGE_CORPUS
+    has_time_to_count = work >= max(1, characters / 4_000_000)  # a second table of followers
+    gaps = 2 if is_large and has_time_to_count else 1
     plan = _shared_plan(recipe, replace(config, dropout=dropout, gaps=gaps), work, characters)
     # A short run makes each of its steps long, but hardly moves the embeddings that counts gave it.
     haste = 1.1 + 3.5 / (1 + work)
@@ -156,7 +158,7 @@ def _scratch_plan(recipe: Recipe, work: float, characters: int) -> Plan:
         plan,
         learning_rate=haste * plan.learning_rate,
         embedding_speed=embedding_speed,
-        sampled=plan.sampled // 2 if work < 5 else plan.sampled,
+        sampled=plan.sampled // 2 if is_large and work < 5 else plan.sampled,
         epochs=plan.epochs if recipe.is_counted else most_passes,
     )
 

@@ -95,7 +95,7 @@ def _fresh(data: Data, config: NetworkConfig, random_start: bool) -> LanguageMod
     if isinstance(network, Network):
         if network.pairs:
             network.pairs.keys.copy_(commonest_pairs(data, config.pairs))
-        if isinstance(network.core, nn.LSTM):
+        if isinstance(network.core, nn.LSTM) and data.is_large:  # or it learns its poems by heart
             _spread_memories(network.core)
         if not random_start:
             network.embedding.copy_(_first_embeddings(data, network))

@@ -12,7 +12,10 @@ from poetry_core.models.followers import COUNTED, Followers, count_followers
 from poetry_core.models.vocabulary import BLANK, Vocabulary
 from poetry_core.poem.record import Poem
 from poetry_core.training.data import Data
+from poetry_core.training.loop import Training
 from poetry_core.training.neighbours import _across_couplets, counted_vectors
+from poetry_core.training.plan import make_plan
+from poetry_core.training.recipe import Recipe
 from poetry_core.training.start import starting_model
 
 
@@ -50,6 +53,22 @@ def test_a_character_is_favoured_two_after_the_one_that_it_was_counted_with(star
     save_model(model, tmp_path / "model.safetensors")
     flies, falls = load_model(tmp_path / "model.safetensors").score([["白山飞"], ["白山落"]])
     assert flies[2] > falls[2] + 1
+
+
+def test_only_a_large_corpus_and_time_to_count_it_bring_a_second_table():
+    runs = [(60, 20_000), (60, 10**6), (0.5, 10**6), (2, 10**7), (60, 10**7)]
+    gaps = [make_plan(Recipe(seconds=seconds), size).config.gaps for seconds, size in runs]
+    assert gaps == [1, 2, 1, 1, 2]
+
+
+def test_a_fine_tune_adds_its_counts_to_both_tables(starter):
+    old, new = Data(starter[::2], None, ()), starter[1::2]
+    base = starting_model(old, NetworkConfig(gaps=2), None, random_start=True)
+    tuned = Training(new, Recipe(steps=2), base=base, held_out=starter[:2]).finish()
+    followers = tuned.network.followers
+    has_gap = followers.keys >= COUNTED**2
+    characters = sum(len(poem.text) for poem in starter)
+    assert followers.counts[has_gap].sum() == followers.counts[~has_gap].sum() == characters
 
 
 def test_a_pair_left_out_of_its_count_has_the_bonus_of_one_seen_once_less(starter):
