@@ -22,7 +22,8 @@ from poetry_core.ui.visit import Click, Visit
 from poetry_core.ui.visitors import workspace_of
 from poetry_core.workspace import documents
 
-_AT_ONCE = 4  # calls in one lane that may run together
+# Calls in one lane that may run together. More would only take turns at the interpreter, and all be late.
+_AT_ONCE = 2
 _MOST_CALLS = 500  # running or waiting
 _REPORT_SECONDS = 0.5
 _UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
