@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import Tensor
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # In format 2 each aid is a module, which lengthens two names.
 _RENAMED_SINCE_1 = {
@@ -14,8 +14,8 @@ _RENAMED_SINCE_1 = {
 
 
 def migrate_header(header: dict[str, Any]) -> dict[str, Any]:
-    """Most fields that format 2 adds have defaults that describe a format 1 model. But format 1 had
-    no counts of followers, and could record any architecture for a run of the textbook RNN."""
+    """Most fields that later formats add have defaults that describe an earlier model. But format 1
+    had no counts of followers, and could record any architecture for a run of the textbook RNN."""
     config = header["config"]
     if header["format_version"] == 1 and config["plain"]:
         for run in header["runs"]:

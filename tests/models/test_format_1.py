@@ -18,11 +18,11 @@ RECORDED = json.loads((FIXTURES / "scores.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("name", RECORDED["scores"])
-def test_a_model_gives_the_same_scores_and_saves_as_format_2(name, tmp_path):
+def test_a_model_gives_the_same_scores_and_saves_in_the_present_format(name, tmp_path):
     old = poetry_core.load(MODELS / f"{name}.safetensors")
     save_model(old, tmp_path / "new")
     assert read_header(MODELS / f"{name}.safetensors").format_version == 1
-    assert read_header(tmp_path / "new").format_version == 2
+    assert read_header(tmp_path / "new").format_version == 3
     for model in (old, poetry_core.load(tmp_path / "new")):
         for row, recorded in zip(
             model.score(RECORDED["poems"]), RECORDED["scores"][name], strict=True
