@@ -71,9 +71,10 @@ def _named(headings: list[Row], previous: str) -> tuple[str, str]:
             plain.append(row.text)
     title, author = title_and_author(tuple(plain[-4:] or unknown[:1]))
     title = "·".join(filter(None, map(labelled.get, ("tune", "title")))) or title
+    is_numbered = any(row.opens and not role_of(row.label) for row in headings)  # 其二
     if title in SAME_TUNE:
         title = re.split(r"[·\s]", previous)[0]
-    elif not title and (poems_promised(previous) or any(row.opens for row in headings)):  # 其二
+    elif not title and (is_numbered or (poems_promised(previous) and not labelled)):
         title = previous
     return title, labelled.get("author") or author
 

@@ -53,6 +53,16 @@ def test_a_poem_that_changes_its_rhyme_reads_back_whole(tmp_path, name):
     assert poetry_core.read(tmp_path / name) == [poem]
 
 
+@pytest.mark.parametrize("title", ["登鹳雀楼", "绝句二首"])
+def test_an_untitled_poem_does_not_take_the_title_above_it(tmp_path, starter, title):
+    poems = [
+        starter[0]._replace(title=title, author="王之涣"),
+        starter[1]._replace(title="", author="李白"),
+    ]
+    export(list(map(Piece, poems)), tmp_path / "poems.txt")
+    assert [poem.title for poem in poetry_core.read(tmp_path / "poems.txt")] == [title, ""]
+
+
 def test_the_document_prints_no_labels_and_keeps_each_poem_on_one_page(tmp_path):
     export(PIECES[2:], tmp_path / "poems.docx")
     document = docx.Document(tmp_path / "poems.docx")
