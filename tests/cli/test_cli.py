@@ -33,9 +33,8 @@ def test_train_write_check_and_export(run, tmp_path):
         == 5
     )
     run("train", "starter", "--out", model, "--from", model, "--steps", 2)
-    written = run("write", "--model", model, "-n", 3, "--form", "五绝") + run(
-        "write", "--form", "玉楼春"
-    )
+    written = run("write", "--model", model, "-n", 3, "--form", "五绝", "--seed", 0)
+    written += run("write", "--form", "玉楼春", "--seed", 0)
     poems.write_text("\n".join(map(json.dumps, written)))
     assert [(row["lines"], row["regulated"], row["faults"]) for row in run("check", poems)] == [
         (row["lines"], True, []) for row in written
