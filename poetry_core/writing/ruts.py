@@ -37,8 +37,9 @@ def ruts_in(usage: Usage, has_subject: bool) -> dict[str, Floats]:
     keys, depths = _habits()
     found = keys.searchsorted(usage.pair_keys).clip(max=len(keys) - 1)
     is_habit = (keys[found] == usage.pair_keys) & ~usage.is_own
-    is_stray = np.isin(usage.pair_keys, _names()) & ~usage.is_own
+    strays = _names() if has_subject else pair_keys_of([])
+    is_stray = np.isin(usage.pair_keys, strays) & ~usage.is_own
     return {
         "habits": (depths[found] * is_habit).sum(1),
-        "stray subjects": has_subject * is_stray.sum(1),
+        "stray subjects": is_stray.sum(1),
     }
