@@ -25,7 +25,7 @@ from poetry_core.modelfile.file import load_model, save_model
 from poetry_core.modelfile.fingerprint import make_fingerprint
 from poetry_core.modelfile.history import Point, Run
 from poetry_core.modelfile.model import Model
-from poetry_core.models.batch import Prompt, make_batch
+from poetry_core.models.batch import Prompt, group_by_length, make_batch
 from poetry_core.models.config import PLAIN_MANNER, NetworkConfig
 from poetry_core.models.vocabulary import BLANK
 from poetry_core.paths import SHIPPED_MODEL, replacing
@@ -110,12 +110,10 @@ def leg_at(seconds: float, legs: Sequence[float]) -> Leg:
 
 def grouped(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
     """Poems of one length, with prompts of one length, so that next to nothing is padding."""
-    groups: list[list[Example]] = [[]]
-    for poem, prompt in sorted(examples, key=lambda pair: (len(pair[0].text), len(pair[1].text))):
-        if (len(groups[-1]) + 0.5) * len(poem.text) > GROUP:
-            groups.append([])
-        groups[-1].append((poem, prompt))
-    return (groups[index] for index in random.permutation(len(groups)))
+    by_prompt = sorted(examples, key=lambda pair: len(pair[1].text))
+    groups = group_by_length([len(poem.text) for poem, _ in by_prompt], GROUP)
+    for number in random.permutation(len(groups)):
+        yield [by_prompt[index] for index in groups[number]]
 
 
 class LongRun:
