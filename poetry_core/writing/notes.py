@@ -28,11 +28,6 @@ def shortfalls_of(
     return found
 
 
-def _fixed_lines(rules: Rulebook) -> tuple[str, ...]:
-    fixed = "".join(rules.fixed.get(at, " ") for at in range(sum(rules.form.shape)))
-    return rules.form.split(fixed)
-
-
 def require_possible(model: Model, request: Request, rules: Rulebook, brief: Brief) -> None:
     if unknown := [c for c in han_only(typed(request.start)) if c not in model.vocabulary]:
         some = " ".join(model.openings[:5])
@@ -40,7 +35,7 @@ def require_possible(model: Model, request: Request, rules: Rulebook, brief: Bri
             f"This model has never seen {unknown[0]}, so it cannot start from it. Try {some}.",
             f"这个模型没见过“{unknown[0]}”，无法以它起句。可以试试：{some}。",
         )
-    asked = " ".join((*_fixed_lines(rules), *map(typed, brief.include)))
+    asked = " ".join((*rules.form.split(rules.fixed_text), *map(typed, brief.include)))
     if both := next((word for word in brief.avoid if word in asked), None):
         raise InputError(
             f"{both} is asked for, and is also to be avoided.", f"“{both}”既要用，又要避开。"
@@ -49,7 +44,7 @@ def require_possible(model: Model, request: Request, rules: Rulebook, brief: Bri
 
 def unwritable_names(model: Model, rules: Rulebook, brief: Brief) -> list[str]:
     """The first name of each subject that the model cannot name, and that nothing fixed names."""
-    lines = _fixed_lines(rules)
+    lines = rules.form.split(rules.fixed_text)
 
     def can_appear(name: str) -> bool:
         return can_choose(model, rules, name) or any(name in line for line in lines)

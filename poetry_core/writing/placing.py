@@ -56,8 +56,7 @@ def _placings(
 
 def placed(request: Request, rules: Rulebook, words: Sequence[str], random: Random) -> Request:
     """The request as a template that holds the words, and all that was fixed before."""
-    fixed = "".join(rules.fixed.get(at, LOST) for at in range(sum(rules.form.shape)))
-    lines = list(poem_of(fixed, rules, replace(request, traditional=False)).shown)
+    lines = list(poem_of(rules.fixed_text, rules, replace(request, traditional=False)).shown)
     bare = replace(
         request,
         form=rules.form.name if rules.form.name != "排律" else "",

@@ -87,8 +87,7 @@ class _Rewording:
         """The model is not told what is fixed, or the text after the span would be no surprise."""
         prompt = Prompt(han_only(typed(self.opening.draft.poem.title)))
         poem = Hypotheses(self.model, self.rules.form.shape, {}, [prompt])
-        around = [self.rules.fixed.get(at, LOST) for at in range(sum(poem.shape))]
-        poem.tokens[:] = self._encode(["".join(around)])
+        poem.tokens[:] = self._encode([self.rules.fixed_text])
         poem.read_to(self.free[0])
         return poem
 

@@ -47,6 +47,11 @@ class Rulebook:
     repeats: dict[int, int]  # a position, and the earlier one that it repeats
     tidy: bool  # no stutter, and no line copied from the training poems
 
+    @property
+    def fixed_text(self) -> str:
+        """The poem with its fixed characters alone, and □ elsewhere."""
+        return "".join(self.fixed.get(at, LOST) for at in range(sum(self.form.shape)))
+
     def is_free(self, position: int) -> bool:
         return position not in self.fixed and position not in self.repeats
 
